@@ -9,6 +9,8 @@ type Window struct {
 	// Seen counts the leading rows that an earlier window already taught, as when windows slide.
 	// They are assigned again but not learnt twice.
 	Seen int
+	// Sources names the sensor of each row. It may be nil; only constrained algorithms read it.
+	Sources []string
 	// Time is the window's event time, or zero if the stream has none.
 	Time time.Time
 }
@@ -67,4 +69,18 @@ type Result struct {
 	Transitions []Transition
 	// Assignments has one entry per row of the window.
 	Assignments []Assignment
+	// Change says how much the stream changed since the previous window: the share of the points, from
+	// 0 to 1, that would have to move for both to look alike, beyond what chance explains.
+	Change float64
+	// Reason says why there is no cluster, when there is none.
+	Reason string
+}
+
+// A Range describes the usual values of one feature, in its own units.
+type Range struct {
+	// Low and High fence in the usual values. They are infinite until enough values were seen,
+	// and do not follow a fault that merely lasts.
+	Low, High float64
+	// Unit is the difference that counts as a distance of one.
+	Unit float64
 }

@@ -1,0 +1,132 @@
+// Package kernel holds the arithmetic that clustering spends its time in, with AVX2 versions that
+// give the same bits as their portable twins.
+//
+// Results must not depend on the platform. Go fuses x*y + z on some processors unless the product is
+// converted explicitly, so the clustering packages write float32(x*y) + z or float64(x*y) + z, and
+// use this package's Exp and Log. All distances here are squared.
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"escalier/clustering/snapshot"
+)
+
+// Lanes is the number of points in a block, which the kernels handle at once.
+const Lanes = 32
+
+// A Set holds points in blocks of Lanes, feature by feature within a block.
+// The unused lanes of the last block lie at infinity.
+type Set struct {
+	features, length int
+	blocks           []float32
+}
+
+// NewSet returns an empty set of points with the given number of features.
+func NewSet(features int) Set { return Set{features: features} }
+
+// Len returns the number of points.
+func (s *Set) Len() int { return s.length }
+
+// Reset empties the set for points with the given number of features, and keeps its memory.
+func (s *Set) Reset(features int) { *s = Set{features: features, blocks: s.blocks[:0]} }
+
+// Append adds points, given row by row.
+func (s *Set) Append(points []float32) {
+	first := s.length
+	s.resize(first + len(points)/s.features)
+	for i := first; i < s.length; i++ {
+		s.Put(i, points[:s.features])
+		points = points[s.features:]
+	}
+}
+
+// Put overwrites point i.
+func (s *Set) Put(i int, point []float32) {
+	lane := s.blocks[s.offset(i):]
+	for f, x := range point {
+		lane[f*Lanes] = x
+	}
+}
+
+// Get copies point i into point.
+func (s *Set) Get(i int, point []float32) {
+	lane := s.blocks[s.offset(i):]
+	for f := range point {
+		point[f] = lane[f*Lanes]
+	}
+}
+
+// Remove deletes point i by moving the last point into its place.
+func (s *Set) Remove(i int) {
+	to, from := s.offset(i), s.offset(s.length-1)
+	for f := range s.features {
+		s.blocks[to+f*Lanes] = s.blocks[from+f*Lanes]
+	}
+	s.resize(s.length - 1)
+}
+
+// Distances returns the distance from point to every member, in buffer's memory if it is large enough.
+func (s *Set) Distances(point, buffer []float32) []float32 {
+	buffer = s.perLane(buffer)
+	distances(s.blocks, point[:s.features], buffer)
+	return buffer[:s.length]
+}
+
+// Nearest returns the first member that is nearest to point and its distance, or -1 if there is none.
+func (s *Set) Nearest(point []float32) (int, float32) {
+	var buffer [8 * Lanes]float32
+	best, least := -1, float32(math.Inf(1))
+	for first := 0; first < s.length; first += len(buffer) {
+		part := buffer[:min(len(buffer), padded(s.length)-first)]
+		distances(s.blocks[first*s.features:][:len(part)*s.features], point[:s.features], part)
+		if i := argmin(part); part[i] < least {
+			best, least = first+i, part[i]
+		}
+	}
+	return best, least
+}
+
+// State writes or reads the points.
+func (s *Set) State(c *snapshot.Codec) {
+	snapshot.Slice(c, &s.blocks)
+	c.Values(&s.length)
+	if !c.Require(s.length >= 0 && s.length <= len(s.blocks) && padded(s.length)*s.features == len(s.blocks), "point count") {
+		s.Reset(s.features)
+	}
+}
+
+func (s *Set) offset(i int) int { return i&^(Lanes-1)*s.features + i&(Lanes-1) }
+
+func (s *Set) resize(length int) {
+	size := padded(length) * s.features
+	s.blocks = slices.Grow(s.blocks, max(0, size-len(s.blocks)))[:size]
+	s.length = length
+	if used := length % Lanes; used > 0 {
+		for column := range slices.Chunk(s.blocks[size-Lanes*s.features:], Lanes) {
+			copy(column[used:], infinities)
+		}
+	}
+}
+
+func (s *Set) perLane(buffer []float32) []float32 { return Sized(buffer, padded(s.length)) }
+
+var infinities = slices.Repeat([]float32{float32(math.Inf(1))}, Lanes)
+
+func padded(length int) int { return (length + Lanes - 1) &^ (Lanes - 1) }
+
+// Sized returns a slice of the given length and arbitrary content, in buffer's memory if it is large enough.
+func Sized[E any](buffer []E, length int) []E {
+	return slices.Grow(buffer[:0], length)[:length]
+}
+
+// Distance returns the distance between two points, exactly as Set.Distances does.
+func Distance(a, b []float32) float32 {
+	var sum float32
+	for f, x := range a {
+		d := x - b[f]
+		sum += float32(d * d)
+	}
+	return sum
+}
