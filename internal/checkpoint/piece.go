@@ -1,0 +1,67 @@
+// Package checkpoint keeps a task's state in a compacted topic.
+//
+// The state is a set of named units (a model, say), each of named parts. Every part is cut into
+// pieces of one record each, and a commit writes only the pieces that changed, followed by a
+// manifest. The manifest holds the count of the live pieces and the sum of their hashes, so it stays
+// small however many there are, and still exposes one that is missing, stale or altered.
+package checkpoint
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// pieceSize trades the cost of a record against that of rewriting bytes that did not change.
+const pieceSize = 4096
+
+// manifestName cannot be a piece's name, which holds slashes.
+const manifestName = "manifest"
+
+// Units maps each unit to its parts.
+type Units = map[string]map[string][]byte
+
+// Location says where a task's checkpoint is kept.
+type Location struct {
+	Topic string
+	// Group and InputTopic name the deployment, so that several can share the topic.
+	Group, InputTopic string
+	// Task is also the partition of Topic.
+	Task int32
+}
+
+// prefix begins the key of each of the task's records.
+func (l Location) prefix() string {
+	return fmt.Sprintf("%s/%s/%d/", url.PathEscape(l.Group), l.InputTopic, l.Task)
+}
+
+// A part names a part of a unit.
+type part struct{ unit, name string }
+
+// stem begins the name of each of the part's pieces; their index follows.
+func (p part) stem() string {
+	return url.PathEscape(p.unit) + "/" + url.PathEscape(p.name) + "/"
+}
+
+// parsePiece returns the part that a piece belongs to, and the piece's index.
+func parsePiece(name string) (p part, index int, ok bool) {
+	fields := strings.Split(name, "/")
+	if len(fields) != 3 {
+		return part{}, 0, false
+	}
+	unit, unitErr := url.PathUnescape(fields[0])
+	partName, partErr := url.PathUnescape(fields[1])
+	index, indexErr := strconv.Atoi(fields[2])
+	return part{unit, partName}, index, unitErr == nil && partErr == nil && indexErr == nil
+}
+
+// hashPiece covers the name too, so that two pieces cannot trade places unnoticed.
+func hashPiece(name string, value []byte) uint64 {
+	var digest xxhash.Digest
+	digest.ResetWithSeed(xxhash.Sum64String(name))
+	_, _ = digest.Write(value) // never fails
+	return digest.Sum64()
+}
