@@ -1,0 +1,86 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/snappy/xerial"
+	"github.com/klauspost/compress/zstd"
+	"github.com/segmentio/kafka-go/compress"
+)
+
+// The options are constant and valid, so neither constructor can fail.
+var (
+	zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxBatchBytes))
+		return decoder
+	})
+	zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+)
+
+// decompress returns a batch's records, which it keeps in r.plain if they were compressed.
+func (r *Records) decompress(codecBits uint16, body []byte) ([]byte, error) {
+	codec := compress.Compression(codecBits)
+	if codec == compress.None {
+		return body, nil
+	}
+	spare := r.plain[len(r.plain):]
+	var plain []byte
+	var err error
+	switch codec {
+	case compress.Snappy:
+		plain, err = decodeSnappy(spare, body)
+	case compress.Zstd:
+		plain, err = zstdDecoder().DecodeAll(body, spare)
+	case compress.Gzip, compress.Lz4:
+		plain, err = decodeStream(spare, codec.Codec().NewReader(bytes.NewReader(body)))
+	default:
+		return nil, fmt.Errorf("it has the unknown compression %d", codecBits)
+	}
+	switch {
+	case len(plain) > MaxBatchBytes || errors.Is(err, xerial.ErrDstTooSmall) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return nil, errTooLarge
+	case err != nil:
+		// Not wrapped: an early end here is damage, not the network failure that it would pass for.
+		return nil, fmt.Errorf("%s: %s", codec, err.Error())
+	}
+	// Where the decoder had room, this copies the bytes onto themselves, which costs nothing.
+	// Elsewhere it makes room for the next fetch.
+	r.plain = append(r.plain, plain...)
+	return r.plain[len(r.plain)-len(plain):], nil
+}
+
+// decodeSnappy reads both raw blocks and the Java client's framing.
+func decodeSnappy(dst, body []byte) ([]byte, error) {
+	for {
+		plain, err := xerial.DecodeCapped(dst, body)
+		if !errors.Is(err, xerial.ErrDstTooSmall) || cap(dst) >= MaxBatchBytes {
+			return plain, err
+		}
+		dst = make([]byte, 0, min(max(4*cap(dst), 4*len(body), 1), MaxBatchBytes))
+	}
+}
+
+// decodeStream stops soon after the limit.
+func decodeStream(dst []byte, stream io.ReadCloser) ([]byte, error) {
+	defer stream.Close()
+	for len(dst) <= MaxBatchBytes {
+		if len(dst) == cap(dst) {
+			dst = slices.Grow(dst, min(max(len(dst), 4096), MaxBatchBytes+1-len(dst)))
+		}
+		n, err := stream.Read(dst[len(dst):cap(dst)])
+		if dst = dst[:len(dst)+n]; errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return dst, nil
+}
