@@ -19,6 +19,7 @@ import "regexp"
 type Settings struct {
 	Bus        `title:"Connection"`
 	Topics     `title:"Topics"`
+	Range      `title:"Where to read"`
 	Input      `title:"Input"`
 	File       `title:"Files"`
 	Windows    `title:"Windows"`
@@ -27,6 +28,9 @@ type Settings struct {
 	Sensors    `title:"Sensors"`
 	Service    `title:"Service"`
 	Export     `title:"Output of cluster"`
+	Replay     `title:"Replay"`
+	Tail       `title:"Output of tail"`
+	Broker     `title:"Embedded broker"`
 	Logging    `title:"Logging"`
 }
 

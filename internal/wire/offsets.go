@@ -8,6 +8,8 @@ import (
 	"github.com/segmentio/kafka-go/protocol/listoffsets"
 	"github.com/segmentio/kafka-go/protocol/offsetcommit"
 	"github.com/segmentio/kafka-go/protocol/offsetfetch"
+
+	"escalier/config"
 )
 
 // Places in a partition, for Offsets.
@@ -19,6 +21,17 @@ const (
 	// LastStable is where the first open transaction begins, or the high watermark if there is none.
 	LastStable int64 = -100
 )
+
+// Place returns the argument of Offsets that stands for a start.
+func Place(start config.Start) int64 {
+	switch {
+	case start.Latest:
+		return LastStable
+	case start.Time.UnixMilli() <= 0:
+		return Earliest
+	}
+	return start.Time.UnixMilli()
+}
 
 // Offsets returns an offset for each of a topic's partitions: a named place, or the first record
 // at or after a time in milliseconds since the epoch. Without such a record, it is LastStable.
