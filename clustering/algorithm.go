@@ -34,6 +34,8 @@ type Points struct {
 	Values []float32
 	// Sources names the sensor of each row, or is nil.
 	Sources []string
+	// Steps holds, per feature, the distance between its possible values, or zero if it is continuous.
+	Steps []float32
 }
 
 // A Summary is an Algorithm's present view of the stream, in scaled units.

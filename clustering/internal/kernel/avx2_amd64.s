@@ -7,8 +7,14 @@
 	VMULPS scratch, scratch, scratch \
 	VADDPS scratch, sum, sum
 
+#define STORE(a, b, c, d) \
+	VMOVUPS a, (DI)   \
+	VMOVUPS b, 32(DI) \
+	VMOVUPS c, 64(DI) \
+	VMOVUPS d, 96(DI)
+
 // BLOCK leaves in Y0-Y3 the distances from the point at BX, which has CX features, to the block at SI.
-// It leaves R8 at the next block and overwrites AX and Y4-Y6.
+// It leaves R8 at the next block and overwrites AX and Y4-Y6. Features that are NaN in the point are skipped.
 #define BLOCK \
 	VXORPS       Y0, Y0, Y0     \
 	VXORPS       Y1, Y1, Y1     \
@@ -18,10 +24,13 @@
 	XORQ         AX, AX         \
 feature:                        \
 	VBROADCASTSS (BX)(AX*4), Y4 \
+	VUCOMISS     X4, X4         \
+	JPS          skip           \
 	SQUARE(0, Y0, Y5)           \
 	SQUARE(32, Y1, Y6)          \
 	SQUARE(64, Y2, Y5)          \
 	SQUARE(96, Y3, Y6)          \
+skip:                           \
 	ADDQ         $128, R8       \
 	INCQ         AX             \
 	CMPQ         AX, CX         \
@@ -38,10 +47,7 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-72
 
 block:
 	BLOCK
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	VMOVUPS Y2, 64(DI)
-	VMOVUPS Y3, 96(DI)
+	STORE(Y0, Y1, Y2, Y3)
 	MOVQ    R8, SI
 	ADDQ    $128, DI
 
@@ -79,5 +85,121 @@ find:
 	JZ        find
 	ADDQ      BX, AX
 	MOVQ      AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+#define KEEP_LEAST(distance, least, index) \
+	VCMPPS    $1, least, distance, Y5 \
+	VMINPS    distance, least, least  \
+	VPAND     Y5, Y7, Y5              \
+	VPMAXUD   Y5, index, index
+
+// func nearestAVX2(block, centers []float32, features int, index *[Lanes]int32, distance *[Lanes]float32)
+TEXT ·nearestAVX2(SB), NOSPLIT, $0-72
+	MOVQ         block_base+0(FP), SI
+	MOVQ         centers_base+24(FP), BX
+	MOVQ         centers_len+32(FP), DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         features+48(FP), CX
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	VMOVDQA      Y8, Y9
+	VMOVDQA      Y8, Y10
+	VMOVDQA      Y8, Y11
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y12, Y12, Y12
+	VPXOR        Y13, Y13, Y13
+	VPXOR        Y14, Y14, Y14
+	VPXOR        Y15, Y15, Y15
+
+center:
+	BLOCK
+	KEEP_LEAST(Y0, Y8, Y12)
+	KEEP_LEAST(Y1, Y9, Y13)
+	KEEP_LEAST(Y2, Y10, Y14)
+	KEEP_LEAST(Y3, Y11, Y15)
+	VPCMPEQD Y5, Y5, Y5
+	VPSUBD   Y5, Y7, Y7
+	LEAQ     (BX)(CX*4), BX
+	CMPQ     BX, DX
+	JLT      center
+	MOVQ     index+56(FP), DI
+	STORE(Y12, Y13, Y14, Y15)
+	MOVQ     distance+64(FP), DI
+	STORE(Y8, Y9, Y10, Y11)
+	VZEROUPPER
+	RET
+
+#define KEEP_TWO(distance, first, second) \
+	VPANDN  distance, Y6, distance \
+	VPOR    Y7, distance, distance \
+	VPMAXUD distance, first, Y5    \
+	VPMINUD distance, first, first \
+	VPMINUD Y5, second, second
+
+// func nearestTwoAVX2(block, centers []float32, features int, first, second *[Lanes]Match)
+TEXT ·nearestTwoAVX2(SB), NOSPLIT, $0-72
+	MOVQ     block_base+0(FP), SI
+	MOVQ     centers_base+24(FP), BX
+	MOVQ     centers_len+32(FP), DX
+	LEAQ     (BX)(DX*4), DX
+	MOVQ     features+48(FP), CX
+	VPXOR    Y7, Y7, Y7
+	VPCMPEQD Y8, Y8, Y8
+	VMOVDQA  Y8, Y9
+	VMOVDQA  Y8, Y10
+	VMOVDQA  Y8, Y11
+	VMOVDQA  Y8, Y12
+	VMOVDQA  Y8, Y13
+	VMOVDQA  Y8, Y14
+	VMOVDQA  Y8, Y15
+
+center:
+	BLOCK
+	VPCMPEQD Y4, Y4, Y4
+	VPSRLD   $22, Y4, Y6 // the bits that hold the index
+	KEEP_TWO(Y0, Y8, Y12)
+	KEEP_TWO(Y1, Y9, Y13)
+	KEEP_TWO(Y2, Y10, Y14)
+	KEEP_TWO(Y3, Y11, Y15)
+	VPSUBD   Y4, Y7, Y7
+	LEAQ     (BX)(CX*4), BX
+	CMPQ     BX, DX
+	JLT      center
+	MOVQ     first+56(FP), DI
+	STORE(Y8, Y9, Y10, Y11)
+	MOVQ     second+64(FP), DI
+	STORE(Y12, Y13, Y14, Y15)
+	VZEROUPPER
+	RET
+
+#define MASK(offset, shift) \
+	VCMPPS    $13, offset(SI), Y4, Y0 \
+	VMOVMSKPS Y0, AX                  \
+	SHLL      $shift, AX              \
+	ORL       AX, BX
+
+// func withinAVX2(values []float32, bound float32, masks []uint32)
+TEXT ·withinAVX2(SB), NOSPLIT, $0-56
+	MOVQ         values_base+0(FP), SI
+	VBROADCASTSS bound+24(FP), Y4
+	MOVQ         masks_base+32(FP), DI
+	MOVQ         masks_len+40(FP), DX
+	JMP          test
+
+block:
+	XORL BX, BX
+	MASK(0, 0)
+	MASK(32, 8)
+	MASK(64, 16)
+	MASK(96, 24)
+	MOVL BX, (DI)
+	ADDQ $128, SI
+	ADDQ $4, DI
+
+test:
+	DECQ DX
+	JGE  block
 	VZEROUPPER
 	RET

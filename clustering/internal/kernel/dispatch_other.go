@@ -5,3 +5,13 @@ package kernel
 func distances(blocks, point, out []float32) { distancesPortable(blocks, point, out) }
 
 func argmin(values []float32) int { return argminPortable(values) }
+
+func nearest(block, centers []float32, features int, index *[Lanes]int32, distance *[Lanes]float32) {
+	nearestPortable(block, centers, features, index, distance)
+}
+
+func nearestTwo(block, centers []float32, features int, first, second *[Lanes]Match) {
+	nearestTwoPortable(block, centers, features, first, second)
+}
+
+func within(values []float32, bound float32, masks []uint32) { withinPortable(values, bound, masks) }

@@ -44,7 +44,7 @@ func (s *Set) Append(points []float32) {
 
 // Put overwrites point i.
 func (s *Set) Put(i int, point []float32) {
-	lane := s.blocks[s.offset(i):]
+	lane := s.Lane(i)
 	for f, x := range point {
 		lane[f*Lanes] = x
 	}
@@ -52,7 +52,7 @@ func (s *Set) Put(i int, point []float32) {
 
 // Get copies point i into point.
 func (s *Set) Get(i int, point []float32) {
-	lane := s.blocks[s.offset(i):]
+	lane := s.Lane(i)
 	for f := range point {
 		point[f] = lane[f*Lanes]
 	}
@@ -68,6 +68,7 @@ func (s *Set) Remove(i int) {
 }
 
 // Distances returns the distance from point to every member, in buffer's memory if it is large enough.
+// Features that point lacks do not count.
 func (s *Set) Distances(point, buffer []float32) []float32 {
 	buffer = s.perLane(buffer)
 	distances(s.blocks, point[:s.features], buffer)
@@ -97,6 +98,11 @@ func (s *Set) State(c *snapshot.Codec) {
 	}
 }
 
+// Lane returns point i as a slice that holds feature f at index f*Lanes.
+func (s *Set) Lane(i int) []float32 { return s.blocks[s.offset(i):] }
+
+func (s *Set) block(first int) []float32 { return s.blocks[first*s.features:][:Lanes*s.features] }
+
 func (s *Set) offset(i int) int { return i&^(Lanes-1)*s.features + i&(Lanes-1) }
 
 func (s *Set) resize(length int) {
@@ -121,7 +127,7 @@ func Sized[E any](buffer []E, length int) []E {
 	return slices.Grow(buffer[:0], length)[:length]
 }
 
-// Distance returns the distance between two points, exactly as Set.Distances does.
+// Distance returns the distance between two complete points, exactly as Set.Distances does.
 func Distance(a, b []float32) float32 {
 	var sum float32
 	for f, x := range a {
@@ -130,3 +136,6 @@ func Distance(a, b []float32) float32 {
 	}
 	return sum
 }
+
+// Missing reports whether x is NaN, which marks a feature that a query point lacks.
+func Missing(x float32) bool { return x != x } //nolint:gocritic,staticcheck // only NaN differs from itself

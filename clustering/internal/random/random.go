@@ -3,6 +3,7 @@
 package random
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 
@@ -38,6 +39,25 @@ func (s *Source) Normal() float64 {
 		x, y := float64(2*s.Float64())-1, float64(2*s.Float64())-1
 		if r := float64(x*x) + float64(y*y); r > 0 && r < 1 {
 			return float64(x * math.Sqrt(-2*kernel.Log(r)/r))
+		}
+	}
+}
+
+// Spread yields count ascending numbers in [0, n), one from each of count equal stretches,
+// or all of them if count is at least n.
+func (s *Source) Spread(n, count int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		count = min(count, n)
+		from := 0
+		for i := 1; i <= count; i++ {
+			pick, to := from, int(int64(i)*int64(n)/int64(count))
+			if to > from+1 {
+				pick += s.IntN(to - from)
+			}
+			if !yield(pick) {
+				return
+			}
+			from = to
 		}
 	}
 }

@@ -1,0 +1,46 @@
+package clustering
+
+import "escalier/clustering/internal/kernel"
+
+// donorRows bounds the number of complete rows that missing values are borrowed from.
+const donorRows = 256
+
+// fillGaps returns the scaled window with every missing value borrowed from the complete row, or the
+// prototype, that is most alike. Unlike a mean, that keeps the shape of the clusters.
+func (m *Model) fillGaps(work *scratch) []float32 {
+	if len(work.incomplete) == 0 {
+		return work.scaled
+	}
+	work.filled = append(work.filled[:0], work.scaled...)
+	donors := &work.points
+	donors.Reset(m.features)
+	for i := range m.random.Spread(len(work.scaled)/m.features, donorRows) {
+		if point := row(work.scaled, i, m.features); complete(point) {
+			donors.Append(point)
+		}
+	}
+	donors.Append(m.tracker.view.centers)
+	if donors.Len() == 0 {
+		donors.Append(make([]float32, m.features))
+	}
+	for _, i := range work.incomplete {
+		point := row(work.filled, i, m.features)
+		nearest, _ := donors.Nearest(point)
+		donor := donors.Lane(nearest)
+		for f, x := range point {
+			if kernel.Missing(x) {
+				point[f] = donor[f*kernel.Lanes]
+			}
+		}
+	}
+	return work.filled
+}
+
+func complete(point []float32) bool {
+	for _, x := range point {
+		if kernel.Missing(x) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,176 @@
+package clustering
+
+import (
+	"math"
+	"slices"
+
+	"escalier/clustering/internal/kernel"
+	"escalier/clustering/internal/random"
+	"escalier/clustering/snapshot"
+)
+
+const (
+	// surveyRows is the number of rows that the scaler judges at once.
+	surveyRows = 256
+	// surveyStride is the number of rows that each of them stands for, once the survey has been full.
+	surveyStride = 8
+	// tolerance is the factor by which a unit may be wrong before it is replaced.
+	tolerance = 1.5
+)
+
+// A scaler maps each feature from its own units to units in which its bulk spans about one.
+type scaler struct {
+	axes []axis
+	// fixed holds the user's units, if any.
+	fixed []float64
+	// survey samples recent rows in their own units; skip counts down to the next one.
+	survey []float64
+	skip   int
+	// surveys counts the surveys that were full, and judged the rows of the first that were judged.
+	surveys, judged int
+}
+
+func newScaler(features int, options Options) scaler {
+	s := scaler{axes: make([]axis, features), fixed: make([]float64, features)}
+	copy(s.fixed, options.Scales)
+	return s
+}
+
+// observe learns from rows. If that changes the scale of earlier points, it says how.
+func (s *scaler) observe(values []float64, rng *random.Source) (Rescaling, bool) {
+	features := len(s.axes)
+	rows, room := len(values)/features, surveyRows-len(s.survey)/features
+	wanted := rows
+	if s.surveys > 0 {
+		wanted = (rows + surveyStride - 1 - s.skip) / surveyStride
+		s.skip = (s.skip - rows%surveyStride + surveyStride) % surveyStride
+	}
+	if wanted >= surveyRows || s.surveys == 0 && rows >= surveyRows {
+		room = max(room, min(wanted, 2*surveyRows))
+	}
+	for i := range rng.Spread(rows, min(wanted, room)) {
+		s.survey = append(s.survey, row(values, i, features)...)
+	}
+
+	surveyed := len(s.survey) / features
+	if surveyed < surveyRows && (s.surveys > 0 || surveyed <= s.judged+s.judged/2) && !s.meetsNewFeature() {
+		return Rescaling{}, false
+	}
+	before := slices.Clone(s.axes)
+	s.judge()
+	return rescaling(before, s.axes)
+}
+
+// meetsNewFeature reports whether the survey holds the first value of some feature.
+func (s *scaler) meetsNewFeature() bool {
+	for f, a := range s.axes {
+		for i := f; a.Unit == 0 && i < len(s.survey); i += len(s.axes) {
+			if finite(s.survey[i]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// judge shows the survey to every axis, and starts a new one if it is full.
+func (s *scaler) judge() {
+	s.judged = len(s.survey) / len(s.axes)
+	full := s.judged >= surveyRows
+	column := make([]float64, 0, s.judged)
+	for f := range s.axes {
+		column = column[:0]
+		for i := f; i < len(s.survey); i += len(s.axes) {
+			if x := s.survey[i]; finite(x) {
+				column = append(column, moderate(x))
+			}
+		}
+		if len(column) > 0 {
+			s.axes[f].learn(column, full, s.fixed[f])
+		}
+	}
+	if full {
+		s.survey = nil
+		s.surveys++
+	}
+}
+
+func rescaling(before, after []axis) (Rescaling, bool) {
+	change := Rescaling{Factor: make([]float32, len(after)), Shift: make([]float32, len(after))}
+	changed := false
+	for f, to := range after {
+		change.Factor[f] = 1
+		if from := before[f]; from.Unit != 0 && from.Unit != to.Unit {
+			change.Factor[f], change.Shift[f] = bounded(from.Unit/to.Unit), bounded((from.Origin-to.Origin)/to.Unit)
+			changed = true
+		}
+	}
+	return change, changed
+}
+
+// scale converts rows and lists those that lack a value, reusing the memory of both results.
+// A feature that was never seen is zero in every row.
+func (s *scaler) scale(values []float64, scaled []float32, incomplete []int) ([]float32, []int) {
+	scaled, incomplete = kernel.Sized(scaled, len(values)), incomplete[:0]
+	features := len(s.axes)
+	for f := range s.axes {
+		origin, factor := s.axes[f].Origin, 1/s.axes[f].Unit
+		for i := f; i < len(values); i += features {
+			x := (values[i] - origin) * factor
+			switch {
+			case math.Abs(x) <= farthest:
+				scaled[i] = float32(x)
+			case s.axes[f].Unit == 0:
+				scaled[i] = 0
+			case finite(values[i]):
+				scaled[i] = bounded(x)
+			default:
+				scaled[i] = float32(math.NaN())
+				incomplete = append(incomplete, i/features)
+			}
+		}
+	}
+	slices.Sort(incomplete)
+	return scaled, slices.Compact(incomplete)
+}
+
+// steps returns the scaled distance between the possible values of each feature.
+func (s *scaler) steps() []float32 {
+	steps := make([]float32, len(s.axes))
+	for f, a := range s.axes {
+		if a.Step > 0 {
+			steps[f] = bounded(a.Step / a.Unit)
+		}
+	}
+	return steps
+}
+
+func (s *scaler) ranges() []Range {
+	ranges := make([]Range, len(s.axes))
+	for f, a := range s.axes {
+		ranges[f] = Range{Low: math.Inf(-1), High: math.Inf(1), Unit: a.Unit}
+		if a.Unit == 0 {
+			ranges[f].Unit = 1
+		}
+		if a.settled() {
+			ranges[f].Low, ranges[f].High = a.fence()
+		}
+	}
+	return ranges
+}
+
+func (s *scaler) state(c *snapshot.Codec) {
+	c.Values(s.axes, &s.skip, &s.surveys, &s.judged)
+	snapshot.Slice(c, &s.survey)
+	c.Require(len(s.survey)%len(s.axes) == 0 && len(s.survey) < surveyRows*len(s.axes), "survey")
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// moderate bounds a value so that sums of its squares stay finite.
+func moderate(x float64) float64 {
+	if math.Abs(x) > 1e150 {
+		return math.Copysign(1e150, x)
+	}
+	return x
+}
