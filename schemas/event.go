@@ -79,6 +79,8 @@ type Summary struct {
 	Outliers int64         `json:"outliers"`
 	Clusters []Cluster     `json:"clusters"`
 	Offsets  []OffsetRange `json:"offsets"`
+	// Note says why there is no cluster, or what else the model has to report.
+	Note string `json:"note,omitempty"`
 }
 
 // An OffsetRange bounds a window's records in one partition, both ends included.

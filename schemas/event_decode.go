@@ -73,7 +73,7 @@ func decodeAvroEvent(body []byte) (Event, error) {
 	if native["records"] != nil {
 		event.Summary = &Summary{
 			long("records"), long("rejected"), long("readings"), long("late"), long("outliers"),
-			convert(list("clusters"), clusterOf), convert(list("offsets"), offsetRangeOf),
+			convert(list("clusters"), clusterOf), convert(list("offsets"), offsetRangeOf), optional[string](native["note"]),
 		}
 	}
 	if native["sensor"] != nil {

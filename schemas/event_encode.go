@@ -58,6 +58,9 @@ func (e *Event) AppendAvro(dst []byte, framing Framing) ([]byte, error) {
 		set("offsets", "array", convert(e.Offsets, func(r OffsetRange) any {
 			return record{"partition": r.Partition, "first": r.First, "last": r.Last}
 		}))
+		if e.Note != "" {
+			set("note", "string", e.Note)
+		}
 	}
 	if e.Finding != nil {
 		set("sensor", "string", e.Sensor)

@@ -18,7 +18,7 @@ func sampleEvents() []Event {
 	return []Event{
 		{ID: "a", Type: WindowClosed, Model: "readings", Window: 1, Time: &noon, Summary: &Summary{
 			Records: 9, Rejected: 1, Readings: 8, Late: 3, Outliers: 2,
-			Clusters: []Cluster{{ClusterID: 4, Center: center, Size: 8}}, Offsets: []OffsetRange{{2, 10, 19}},
+			Clusters: []Cluster{{ClusterID: 4, Center: center, Size: 8}}, Offsets: []OffsetRange{{2, 10, 19}}, Note: "why",
 		}},
 		{ID: "b", Type: WindowClosed, Model: "m", Window: 2, Summary: &Summary{Clusters: []Cluster{}, Offsets: []OffsetRange{}}},
 		{ID: "c", Type: ClusterSplit, Model: "m", Window: 3, Cluster: &Cluster{4, center, center, 7}, Parents: []int64{4}, Children: []int64{5, 6}},
