@@ -41,5 +41,11 @@ func (s *Scale) UnmarshalText(text []byte) (err error) {
 // Sensors holds the settings of sensor events.
 type Sensors struct {
 	SilentAfter time.Duration `key:"silent-after" default:"0" min:"0" help:"Event time without a reading after which a sensor is silent (0: learnt from its own gaps)."`
-	MaxSensors  int           `key:"max-sensors" default:"100000" min:"0" help:"Most sensors that one model follows. Readings of further ones are clustered, but raise no sensor events."`
+	MaxSensors  int           `key:"max-sensors" default:"100000" min:"1" help:"Most sensors that one model follows. Past it, the longest unheard are forgotten."`
+}
+
+// Keys bounds the models of --scope key.
+type Keys struct {
+	MaxKeys   int           `key:"max-keys" default:"10000" min:"1" help:"Most models per input partition under --scope key. Records of further keys go to the dead-letter topic."`
+	KeyExpiry time.Duration `key:"key-expiry" default:"168h" min:"0" help:"Event time without a record after which a key's model is dropped (0: never)."`
 }

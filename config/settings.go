@@ -26,6 +26,7 @@ type Settings struct {
 	Model      `title:"Model"`
 	Algorithms `title:"Other algorithms"`
 	Sensors    `title:"Sensors"`
+	Keys       `title:"A model per key"`
 	Service    `title:"Service"`
 	Export     `title:"Output of cluster"`
 	Replay     `title:"Replay"`

@@ -8,7 +8,8 @@ import (
 	"github.com/linkedin/goavro/v2"
 )
 
-// The Avro schemas, as their .avsc files hold them.
+// The Avro schemas, as their .avsc files hold them. Their times are plain longs: goavro and Apache
+// Avro give a schema with a logical type different fingerprints, so one would refuse our messages.
 var (
 	//go:embed reading.avsc
 	ReadingSchema string

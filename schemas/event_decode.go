@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/segmentio/encoding/json"
 )
@@ -59,7 +58,7 @@ func decodeAvroEvent(body []byte) (Event, error) {
 	native := decoded.(record)
 	event := Event{ID: native["id"].(string), Type: native["type"].(string), Model: native["model"].(string), Window: native["window"].(int64)}
 	if native["time"] != nil {
-		event.Time = TimeOf(optional[time.Time](native["time"]).UnixMicro())
+		event.Time = TimeOf(optional[int64](native["time"]))
 	}
 	long := func(field string) int64 { return optional[int64](native[field]) }
 	list := func(field string) []any { return optional[[]any](native[field]) }

@@ -27,14 +27,12 @@ var orderedEventCodec = func() *goavro.Codec {
 
 type record = map[string]any
 
-const timestampBranch = "long.timestamp-micros"
-
 // AppendAvro adds the event to dst in EventSchema.
 func (e *Event) AppendAvro(dst []byte, framing Framing) ([]byte, error) {
 	native := record{"id": e.ID, "type": e.Type, "model": e.Model, "window": e.Window}
 	set := func(field, branch string, value any) { native[field] = goavro.Union(branch, value) }
 	if e.Time != nil {
-		set("time", timestampBranch, *e.Time)
+		set("time", "long", e.Time.UnixMicro())
 	}
 	if e.Cluster != nil {
 		set("cluster_id", "long", e.ClusterID)

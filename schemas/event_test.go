@@ -73,7 +73,7 @@ func TestReadingsAreAvro(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, rest)
 	require.Equal(t, record{
-		"sensor": "28", "time": goavro.Union(timestampBranch, noon),
+		"sensor": "28", "time": goavro.Union("long", noon.UnixMicro()),
 		"values": record{"temperature": goavro.Union("double", 21.5), "light": nil},
 	}, native)
 }
