@@ -2,11 +2,10 @@ package schemas
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/segmentio/encoding/json"
 )
 
 // DecodeEvent reads a message of the events topic: JSON, or Avro in either framing.

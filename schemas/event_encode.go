@@ -1,17 +1,18 @@
 package schemas
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/linkedin/goavro/v2"
-	"github.com/segmentio/encoding/json"
 )
 
 // AppendJSON adds the event to dst as one line of plain JSON, without a line end.
 func (e *Event) AppendJSON(dst []byte) ([]byte, error) {
-	return json.Append(dst, e, json.SortMapKeys)
+	line, err := json.Marshal(e)
+	return append(dst, line...), err
 }
 
 // orderedEventCodec writes the same bytes as eventCodec, but takes each map as a list of entries.
