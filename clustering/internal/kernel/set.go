@@ -139,3 +139,16 @@ func Distance(a, b []float32) float32 {
 
 // Missing reports whether x is NaN, which marks a feature that a query point lacks.
 func Missing(x float32) bool { return x != x } //nolint:gocritic,staticcheck // only NaN differs from itself
+
+// Cut rotates the set so that the block of point first comes first, and then drops that block and
+// those after it, as far as count points from first reach.
+func (s *Set) Cut(first, count int) {
+	pivot := first &^ (Lanes - 1) * s.features
+	if pivot > 0 {
+		head := slices.Clone(s.blocks[:pivot])
+		copy(s.blocks[copy(s.blocks, s.blocks[pivot:]):], head)
+	}
+	count = min(padded(first%Lanes+count), len(s.blocks)/s.features)
+	s.blocks = s.blocks[:copy(s.blocks, s.blocks[count*s.features:])]
+	s.length = max(0, s.length-count)
+}

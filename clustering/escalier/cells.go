@@ -1,0 +1,218 @@
+package escalier
+
+import (
+	"math"
+
+	"escalier/clustering/internal/kernel"
+)
+
+const (
+	maxCells = 512
+	noGroup  = -1
+	// leastSpread is the spread of a cell of identical points.
+	leastSpread = 1e-7
+)
+
+var (
+	// reachFactor is the squared radius within which a cell recognises points, in spreads.
+	reachFactor = 5.0
+	// leastCount is the number of points that a cell needs.
+	leastCount = 5.0
+	// leastLift is the lift below which a cell holds only background noise.
+	leastLift = 0.45
+
+	quotaRoot, quotaLeast, quotaDim = 0.25, 10.0, 2.0
+	passes, settledShare            = 4.0, 0.1
+)
+
+// A cell is a prototype: it owns the sampled points that are nearest to it, and recognises those of them
+// that are within its reach. Its fields are exported for the snapshot.
+type cell struct {
+	// Count is the number of points that it recognises, and Spread their mean squared distance.
+	Count  int32
+	Spread float32
+	// Lift is its density, over that of the sample if it were spread evenly through its box.
+	Lift  float32
+	Group int32
+}
+
+func (c cell) reach() float32 { return float32(reachFactor) * c.Spread }
+
+// fitness is the thesis's measure of density.
+func (c cell) fitness() float32 { return float32(c.Count) / c.Spread }
+
+// surprise returns the log-likelihood ratio of the cell against even noise of the given lift.
+func (c cell) surprise(background float32) float64 {
+	ratio := float64(max(1, c.Lift/max(background, 0.1)))
+	return float64(float64(c.Count) * (kernel.Log(ratio) - 1 + 1/ratio))
+}
+
+func (a *Algorithm) center(i int) []float32 { return a.centers[i*a.features:][:a.features] }
+
+// quota is the number of points that a cell should hold. It grows with the sample, so that both the
+// resolution and the evidence improve, and with the features, or cells would fit their points too well.
+func (a *Algorithm) quota() int {
+	return int(max(quotaLeast, quotaRoot*math.Sqrt(float64(a.sample.Len())), quotaDim*float64(min(a.features, 32))))
+}
+
+// cycle renews the cells and their groups from the sample.
+func (r run) cycle() {
+	if r.sample.Len() < int(leastCount) {
+		return
+	}
+	r.sample.measure(r.box)
+	for pass := range int(passes) {
+		r.mature()
+		before := len(r.cells)
+		if pass < 2 {
+			r.explore(r.sample.Len())
+		}
+		if len(r.cells) == 0 {
+			break
+		}
+		if pass < int(passes)-1 {
+			r.clone()
+		}
+		if float64(len(r.cells)-before) <= settledShare*float64(before) {
+			break
+		}
+	}
+	if !r.link() {
+		r.embrace()
+	}
+}
+
+// embrace makes one cell of a sample in which nothing stands out.
+func (r run) embrace() {
+	r.centers, r.cells = r.sample.newest(1), []cell{{Spread: math.MaxFloat32 / 100}}
+	r.rivals.Find(&r.sample.Set, r.centers)
+	r.tally.reset(1, r.features)
+	for i := range r.sample.Len() {
+		r.tally.add(0, r.sample.Lane(i), r.centers)
+	}
+	r.cells[0], r.unrecognised = r.tally.cell(0, r.centers, r.box, r.sample.Len()), 0
+	r.cells[0].Group = 0
+}
+
+// mature moves each cell to the mean of the points it recognises, and drops the cells that have too
+// few or hold only noise. It leaves the points that are not recognised in r.strays.
+func (r run) mature() {
+	r.strays.Reset(r.features)
+	r.tally.reset(len(r.cells), r.features)
+	r.tally.owners = kernel.Sized(r.tally.owners, r.sample.Len())
+	owners := r.tally.owners
+	if len(r.cells) > 0 {
+		r.rivals.Find(&r.sample.Set, r.centers)
+	}
+	for i := range owners {
+		owners[i] = -1
+		if len(r.cells) == 0 {
+			continue
+		}
+		if match := r.rivals.First[i]; match.Distance() <= r.cells[match.Index()].reach() {
+			owners[i] = int32(match.Index())
+			r.tally.add(match.Index(), r.sample.Lane(i), r.center(match.Index()))
+		}
+	}
+	places := make([]int32, len(r.cells))
+	kept := 0
+	for i, before := range r.cells {
+		places[i] = -1
+		if r.tally.counts[i] < int32(max(leastCount, float64(r.quota())*0)) {
+			continue
+		}
+		c := r.tally.cell(i, r.center(i), r.box, r.sample.Len())
+		if c.Group = before.Group; c.Lift >= float32(leastLift) {
+			copy(r.center(kept), r.center(i))
+			r.cells[kept], places[i] = c, int32(kept)
+			kept++
+		}
+	}
+	r.cells, r.centers = r.cells[:kept], r.centers[:kept*r.features]
+	for i, owner := range owners {
+		if owner >= 0 {
+			owners[i] = places[owner]
+		}
+		if owners[i] < 0 {
+			r.sample.Get(i, r.point)
+			r.strays.Append(r.point)
+		}
+	}
+}
+
+// clone gives crowded cells offspring in proportion to the points they recognise (the thesis's
+// equation 3.3), each between its parent and one of those points.
+func (r run) clone() {
+	quota := int32(r.quota())
+	unseen := make([]int32, len(r.cells))
+	wanted := make([]int32, len(r.cells))
+	for i, c := range r.cells {
+		if c.Spread > leastSpread {
+			unseen[i], wanted[i] = c.Count, c.Count/quota-1
+		}
+	}
+	for i, owner := range r.tally.owners {
+		if owner < 0 || wanted[owner] <= 0 || len(r.cells) == maxCells {
+			continue
+		}
+		if r.random.IntN(int(unseen[owner])) < int(wanted[owner]) {
+			r.sample.Get(i, r.point)
+			for f, x := range r.center(int(owner)) {
+				r.point[f] += float32(float32(clonePull) * (x - r.point[f]))
+			}
+			r.centers, r.cells = append(r.centers, r.point...), append(r.cells, r.cells[owner])
+			wanted[owner]--
+		}
+		unseen[owner]--
+	}
+}
+
+var clonePull = 0.3
+
+// A tally adds up points by cell, as deviations from the cell's centre.
+type tally struct {
+	counts []int32
+	sums   []sum
+	// owners holds the cell that recognised each sampled point, or -1.
+	owners []int32
+}
+
+type sum struct{ plain, squared float32 }
+
+func (t *tally) reset(cells, features int) {
+	t.counts, t.sums = kernel.Sized(t.counts, cells), kernel.Sized(t.sums, cells*features)
+	clear(t.counts)
+	clear(t.sums)
+}
+
+func (t *tally) add(i int, lane, center []float32) {
+	t.counts[i]++
+	sums := t.sums[i*len(center):][:len(center)]
+	for f, x := range center {
+		d := lane[f*kernel.Lanes] - x
+		sums[f].plain += d
+		sums[f].squared += float32(d * d)
+	}
+}
+
+// cell describes the points added to i, out of total points in box, and moves center to their mean.
+func (t *tally) cell(i int, center, box []float32, total int) cell {
+	count := float32(t.counts[i])
+	// The variance of a few points is too small, and more so as their cell was drawn around them.
+	unbias := count / max(1, count-float32(unbiasBy))
+	var spread float32
+	volume := 1.0
+	for f, s := range t.sums[i*len(center):][:len(center)] {
+		mean := s.plain / count
+		variance := float32(max(0, s.squared/count-float32(mean*mean)) * unbias)
+		center[f] += mean
+		spread += variance
+		if box[f] > 0 {
+			volume *= float64(min(max(12*variance/box[f], 1e-6), 2))
+		}
+	}
+	lift := float64(count) / float64(total) / math.Sqrt(volume)
+	return cell{Count: t.counts[i], Spread: max(spread, leastSpread), Lift: float32(min(lift, 1e6)), Group: noGroup}
+}
+
+var unbiasBy = 2.0

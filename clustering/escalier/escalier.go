@@ -1,0 +1,163 @@
+// Package escalier is the default algorithm: ESCALIER, reworked to need no parameter.
+//
+// It keeps a sample of recent points, which shrinks when the stream changes, and covers the dense part
+// of that sample with small cells. Evolution finds cells where points are not yet recognised, crowded
+// cells are cloned, and neighbouring cells form one cluster unless the points between them are
+// significantly scarce.
+package escalier
+
+import (
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"escalier/clustering"
+	"escalier/clustering/internal/kernel"
+	"escalier/clustering/internal/random"
+	"escalier/clustering/snapshot"
+)
+
+var (
+	// windowRows is the number of points taken from a window, unless it is very large.
+	windowRows = 2048.0
+	// batchRows is the number of points that are gathered before they are tested for change.
+	batchRows = 500.0
+)
+
+// Algorithm implements clustering.Algorithm.
+type Algorithm struct {
+	features int
+	random   random.Source
+	sample   sample
+	// pending holds the points that wait to join the sample, and steps their latest Points.Steps.
+	pending, steps []float32
+
+	// centers holds the centre of each cell, row by row.
+	centers []float32
+	cells   []cell
+	// unrecognised counts the sampled points that no cell recognised in the last cycle.
+	unrecognised int
+	// fresh counts the points that joined the sample since then.
+	fresh int
+	// box holds the squared width of the sample in each feature.
+	box []float32
+}
+
+// scratch is working memory, shared by all models so that each of them stays small.
+type scratch struct {
+	batch, strays kernel.Set
+	rivals        kernel.Rivals
+	ball          kernel.Ball
+	point         []float32
+	tally         tally
+	search        search
+	faces         faces
+	repeats       repeats
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// A run is an Algorithm at work.
+type run struct {
+	*Algorithm
+	*scratch
+	rng *rand.Rand
+}
+
+// New returns the algorithm, to be passed to clustering.New.
+func New() *Algorithm { return new(Algorithm) }
+
+// Start implements clustering.Algorithm.
+func (a *Algorithm) Start(stream clustering.Stream) error {
+	*a = Algorithm{
+		features: stream.Features,
+		random:   random.Source(stream.Seed),
+		sample:   newSample(stream),
+		steps:    make([]float32, stream.Features),
+		box:      make([]float32, stream.Features),
+	}
+	return nil
+}
+
+// Learn implements clustering.Algorithm.
+func (a *Algorithm) Learn(points clustering.Points) {
+	rows := len(points.Values) / a.features
+	if wanted := min(max(int(windowRows), rows/8), a.sample.capacity); wanted >= rows {
+		a.pending = append(a.pending, points.Values...)
+	} else {
+		for i := range a.random.Spread(rows, wanted) {
+			a.pending = append(a.pending, points.Values[i*a.features:][:a.features]...)
+		}
+	}
+	copy(a.steps, points.Steps)
+}
+
+// Summarize implements clustering.Algorithm.
+func (a *Algorithm) Summarize() clustering.Summary {
+	if rows := len(a.pending) / a.features; rows > 0 && rows >= min(int(batchRows), a.sample.Len()/4) {
+		r := run{a, scratches.Get().(*scratch), rand.New(&a.random)}
+		r.point = kernel.Sized(r.point, a.features)
+		r.absorb()
+		scratches.Put(r.scratch)
+	}
+	summary := clustering.Summary{Prototypes: make([]clustering.Prototype, 0, len(a.cells))}
+	for i, c := range a.cells {
+		if c.Group != noGroup {
+			summary.Prototypes = append(summary.Prototypes, clustering.Prototype{
+				Center: a.center(i), Radius: sqrt(c.reach()), Weight: float32(c.Count), Group: int(c.Group),
+			})
+		}
+	}
+	if len(summary.Prototypes) == 0 {
+		summary.Reason = "too few points have been seen"
+	}
+	return summary
+}
+
+// absorb moves the pending points into the sample, and renews the cells if that is due.
+func (r run) absorb() {
+	batch := r.repeats.thin(r.pending, r.features)
+	r.dither(batch)
+	keep, changed := r.compare(batch)
+	r.sample.keepNewest(keep)
+	r.sample.add(batch)
+	r.fresh += len(batch) / r.features
+	r.pending = r.pending[:0]
+	if r.sample.compact() {
+		r.pending = nil
+	}
+
+	due := r.sample.Len() / int(dueShare)
+	if r.sample.Len() == r.sample.capacity {
+		due = r.sample.Len() / 2
+	}
+	if changed || r.fresh >= due {
+		r.cycle()
+		r.fresh = 0
+	}
+}
+
+var dueShare = 5.0
+
+// Rescale implements clustering.Algorithm.
+func (a *Algorithm) Rescale(change clustering.Rescaling) {
+	points := a.sample.newest(a.sample.Len())
+	change.Apply(points)
+	a.sample.replace(points)
+	change.Apply(a.pending)
+	a.centers, a.cells = nil, nil
+	a.fresh = a.sample.capacity
+}
+
+// State implements clustering.Algorithm.
+func (a *Algorithm) State(c *snapshot.Codec) {
+	a.sample.state(c)
+	snapshot.Slice(c, &a.centers)
+	snapshot.Slice(c, &a.cells)
+	snapshot.Slice(c, &a.pending)
+	c.Values(a.steps, a.box, &a.unrecognised, &a.fresh, &a.random)
+	c.Require(len(a.centers) == len(a.cells)*a.features && len(a.cells) <= maxCells, "cell count")
+	c.Require(len(a.pending)%a.features == 0, "point count")
+}
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

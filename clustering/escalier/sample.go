@@ -1,0 +1,98 @@
+package escalier
+
+import (
+	"math"
+
+	"escalier/clustering"
+	"escalier/clustering/internal/kernel"
+	"escalier/clustering/snapshot"
+)
+
+const fullCapacity, compactCapacity = 8192, 2048
+
+// A sample holds recent points. Once full it overwrites the oldest in place, so that
+// consecutive snapshots differ little.
+type sample struct {
+	kernel.Set
+	features, capacity, oldest int
+}
+
+func newSample(stream clustering.Stream) sample {
+	s := sample{Set: kernel.NewSet(stream.Features), features: stream.Features, capacity: fullCapacity}
+	if stream.Compact {
+		s.capacity = compactCapacity
+	}
+	return s
+}
+
+func (s *sample) compact() bool { return s.capacity == compactCapacity }
+
+func (s *sample) add(points []float32) {
+	room := min(len(points), (s.capacity-s.Len())*s.features)
+	s.Append(points[:room])
+	for points = points[room:]; len(points) > 0; points = points[s.features:] {
+		s.Put(s.oldest, points[:s.features])
+		s.oldest = (s.oldest + 1) % s.capacity
+	}
+}
+
+// newest returns the newest count points, row by row.
+func (s *sample) newest(count int) []float32 {
+	points := make([]float32, count*s.features)
+	for i := range count {
+		s.Get((s.oldest+s.Len()-count+i)%s.Len(), points[i*s.features:][:s.features])
+	}
+	return points
+}
+
+// keepNewest forgets all but about the newest count points.
+func (s *sample) keepNewest(count int) {
+	if count >= s.Len() {
+		return
+	}
+	s.Cut(s.oldest, s.Len()-count)
+	s.oldest = 0
+}
+
+func (s *sample) replace(points []float32) {
+	s.Reset(s.features)
+	s.Append(points)
+	s.oldest = 0
+}
+
+// measure writes the squared width of each feature into box, ignoring the two most extreme points
+// at each end among a thousand.
+func (s *sample) measure(box []float32) {
+	infinity := float32(math.Inf(1))
+	stride := (s.Len()/kernel.Lanes/32 + 1) * kernel.Lanes
+	for f := range box {
+		lows := [3]float32{infinity, infinity, infinity}
+		highs := lows
+		for first := 0; first < s.Len(); first += stride {
+			for _, x := range s.Lane(first)[f*kernel.Lanes:][:min(kernel.Lanes, s.Len()-first)] {
+				if x < lows[2] {
+					insert(&lows, x)
+				}
+				if -x < highs[2] {
+					insert(&highs, -x)
+				}
+			}
+		}
+		rank := min(2, s.Len()/300)
+		width := -highs[rank] - lows[rank]
+		box[f] = width * width
+	}
+}
+
+func insert(least *[3]float32, x float32) {
+	least[2] = x
+	for i := 2; i > 0 && least[i-1] > x; i-- {
+		least[i], least[i-1] = least[i-1], x
+	}
+}
+
+func (s *sample) state(c *snapshot.Codec) {
+	s.State(c)
+	c.Values(&s.oldest)
+	c.Require(s.Len() <= s.capacity && (s.oldest == 0 || s.Len() == s.capacity && uint(s.oldest) < uint(s.capacity)), "sample size")
+}
