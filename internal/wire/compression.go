@@ -13,12 +13,15 @@ import (
 	"github.com/segmentio/kafka-go/compress"
 )
 
+// maxZstdWindow is what zstd's highest level declares. Only the part that a batch fills is touched.
+const maxZstdWindow = 128 << 20
+
 // The options are constant and valid, so neither constructor can fail.
 var (
-	zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxBatchBytes))
+	zstdDecoders = sync.Pool{New: func() any {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		return decoder
-	})
+	}}
 	zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
 		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
 		return encoder
@@ -38,14 +41,20 @@ func (r *Records) decompress(codecBits uint16, body []byte) ([]byte, error) {
 	case compress.Snappy:
 		plain, err = decodeSnappy(spare, body)
 	case compress.Zstd:
-		plain, err = zstdDecoder().DecodeAll(body, spare)
+		decoder := zstdDecoders.Get().(*zstd.Decoder)
+		defer zstdDecoders.Put(decoder)
+		if err = decoder.Reset(bytes.NewReader(body)); err == nil {
+			plain, err = decodeStream(spare, decoder)
+		}
 	case compress.Gzip, compress.Lz4:
-		plain, err = decodeStream(spare, codec.Codec().NewReader(bytes.NewReader(body)))
+		stream := codec.Codec().NewReader(bytes.NewReader(body))
+		defer stream.Close()
+		plain, err = decodeStream(spare, stream)
 	default:
 		return nil, fmt.Errorf("it has the unknown compression %d", codecBits)
 	}
 	switch {
-	case len(plain) > MaxBatchBytes || errors.Is(err, xerial.ErrDstTooSmall) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
+	case len(plain) > MaxBatchBytes || errors.Is(err, xerial.ErrDstTooSmall):
 		return nil, errTooLarge
 	case err != nil:
 		// Not wrapped: an early end here is damage, not the network failure that it would pass for.
@@ -57,7 +66,7 @@ func (r *Records) decompress(codecBits uint16, body []byte) ([]byte, error) {
 	return r.plain[len(r.plain)-len(plain):], nil
 }
 
-// decodeSnappy reads both raw blocks and the Java client's framing.
+// decodeSnappy reads a raw block or the Java client's framing, with ever more room up to the limit.
 func decodeSnappy(dst, body []byte) ([]byte, error) {
 	for {
 		plain, err := xerial.DecodeCapped(dst, body)
@@ -69,8 +78,7 @@ func decodeSnappy(dst, body []byte) ([]byte, error) {
 }
 
 // decodeStream stops soon after the limit.
-func decodeStream(dst []byte, stream io.ReadCloser) ([]byte, error) {
-	defer stream.Close()
+func decodeStream(dst []byte, stream io.Reader) ([]byte, error) {
 	for len(dst) <= MaxBatchBytes {
 		if len(dst) == cap(dst) {
 			dst = slices.Grow(dst, min(max(len(dst), 4096), MaxBatchBytes+1-len(dst)))

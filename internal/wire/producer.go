@@ -23,12 +23,17 @@ import (
 const parallelWrites = 8
 
 // Partition returns the partition that Kafka's Java client picks for a key.
-func Partition(key []byte, partitions int) int32 {
+func Partition(key []byte, partitions int) int32 { return Partitioner(partitions)(key) }
+
+// Partitioner is Partition for many keys.
+func Partitioner(partitions int) func(key []byte) int32 {
 	numbers := make([]int, partitions)
 	for i := range numbers {
 		numbers[i] = i
 	}
-	return int32(kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: key}, numbers...))
+	return func(key []byte) int32 {
+		return int32(kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: key}, numbers...))
+	}
 }
 
 // An identity is what the brokers know a producer by.
