@@ -1,0 +1,81 @@
+package decode
+
+import (
+	"github.com/valyala/fastjson"
+
+	"escalier/schemas"
+)
+
+// maxElements is how many items of a list can be named by their index.
+const maxElements = 2 * schemas.MaxFeatures
+
+func (d *Decoder) walkJSON(data []byte) error {
+	document, err := d.json.ParseBytes(data)
+	if err != nil {
+		return reject(Malformed, "not JSON: %.200v", err)
+	}
+	if format := d.format.input.InputFormat; format == "senml" || format != "json" && isSenML(document) {
+		return d.walkSenML(document)
+	}
+	root := d.begin(d.configured)
+	if t := document.Type(); t != fastjson.TypeObject && t != fastjson.TypeArray {
+		root = d.layout.column("value")
+	}
+	d.visit(document, root, 0)
+	return nil
+}
+
+// visit reads a JSON value into the field f.
+func (d *Decoder) visit(node *fastjson.Value, f *field, depth int) {
+	if !f.wanted {
+		return
+	}
+	var v value
+	switch t := node.Type(); t {
+	case fastjson.TypeNumber:
+		// The library's own conversion is not correctly rounded, and loses the digits of long ids.
+		start := len(d.scratch)
+		d.scratch = node.MarshalTo(d.scratch)
+		v = value{kind: numeral, text: d.scratch[start:]}
+	case fastjson.TypeString:
+		v = value{kind: text, text: node.GetStringBytes()}
+	case fastjson.TypeNull:
+		v = value{kind: null}
+	case fastjson.TypeTrue, fastjson.TypeFalse:
+		v = booleanValue(t == fastjson.TypeTrue)
+	default:
+		d.visitNested(node, f, depth)
+		return
+	}
+	d.set(f, &v)
+}
+
+func (d *Decoder) visitNested(node *fastjson.Value, f *field, depth int) {
+	switch {
+	case depth >= MaxDepth:
+		d.fault = reject(TooLarge, "the record is nested more than %d deep", MaxDepth)
+	case node.Type() == fastjson.TypeArray:
+		for i, item := range node.GetArray() {
+			if f.lists && item.Type() == fastjson.TypeObject {
+				d.visitReading(item, f, depth+1)
+			} else if i < maxElements {
+				d.visit(item, d.layout.element(f, i), depth+1)
+			}
+		}
+	case f.holder:
+		d.visitReading(node, f, depth)
+	default:
+		var child *field
+		node.GetObject().Visit(func(key []byte, member *fastjson.Value) {
+			child = d.layout.child(f, child, key)
+			d.visit(member, child, depth+1)
+		})
+	}
+}
+
+func (d *Decoder) visitReading(object *fastjson.Value, f *field, depth int) {
+	if d.enter() {
+		d.visitNested(object, d.layout.item(f), depth)
+		d.leave()
+	}
+}

@@ -1,0 +1,144 @@
+package decode
+
+import (
+	"bytes"
+	"encoding/hex"
+	"math"
+	"slices"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"escalier/internal/scalar"
+)
+
+// A kind says how a value is held and what it means.
+type kind uint8
+
+const (
+	absent kind = iota
+	null
+	// Held in text.
+	text
+	numeral
+	tag // Text that is never a measurement.
+	binary
+	// Held in bits.
+	float
+	integer
+	boolean
+	epochMillis
+	epochMicros
+	localMicros
+)
+
+// A value is a scalar of any syntax.
+type value struct {
+	text []byte
+	bits uint64
+	kind kind
+}
+
+func floatValue(x float64) value            { return value{kind: float, bits: math.Float64bits(x)} }
+func integerValue(kind kind, n int64) value { return value{kind: kind, bits: uint64(n)} }
+
+func booleanValue(truth bool) value {
+	if truth {
+		return integerValue(boolean, 1)
+	}
+	return integerValue(boolean, 0)
+}
+
+// number returns v as a finite number, or NaN if it is missing.
+func (d *Decoder) number(v *value) (x float64, ok bool) {
+	switch v.kind {
+	case numeral:
+		x, ok = d.notation.Parse(v.text)
+	case text, tag, binary:
+		// Nothing in a message says whether 1,234 is more than a thousand.
+		x, ok = d.notation.Parse(v.text)
+		ok = ok && bytes.IndexByte(v.text, ',') < 0
+	case absent, null:
+		return math.NaN(), true
+	case float:
+		x = math.Float64frombits(v.bits)
+		ok = !math.IsInf(x, 0)
+	default:
+		x, ok = float64(int64(v.bits)), true
+	}
+	if missing := &d.format.missing; len(missing.words) > 0 && missing.match(v.text, x, ok) {
+		return math.NaN(), true
+	}
+	return x, ok
+}
+
+// text returns v as text, which is valid while the record is in hand. Bytes that are no text
+// are given in hexadecimal.
+func (d *Decoder) text(v *value) []byte {
+	start := len(d.scratch)
+	switch v.kind {
+	case absent, null, text, numeral, tag:
+		return v.text
+	case binary:
+		if utf8.Valid(v.text) && !bytes.ContainsFunc(v.text, unicode.IsControl) {
+			return v.text
+		}
+		d.scratch = hex.AppendEncode(d.scratch, v.text)
+	case float:
+		d.scratch = strconv.AppendFloat(d.scratch, math.Float64frombits(v.bits), 'f', -1, 64)
+	case boolean:
+		d.scratch = strconv.AppendBool(d.scratch, v.bits != 0)
+	default:
+		d.scratch = strconv.AppendInt(d.scratch, int64(v.bits), 10)
+	}
+	return d.scratch[start:]
+}
+
+// instant returns v as microseconds since the Unix epoch.
+func (d *Decoder) instant(v *value) (int64, error) {
+	switch v.kind {
+	case epochMillis:
+		return d.times.FromInteger(int64(v.bits), scalar.Milliseconds)
+	case epochMicros:
+		return d.times.FromInteger(int64(v.bits), scalar.Microseconds)
+	case localMicros:
+		return d.times.Local(int64(v.bits))
+	case integer:
+		if d.layout.declared {
+			return d.times.FromInteger(int64(v.bits), scalar.Microseconds)
+		}
+		return d.times.FromInteger(int64(v.bits), d.times.Unit)
+	case float:
+		return d.times.FromFloat(math.Float64frombits(v.bits))
+	case numeral:
+		if d.notation == scalar.Comma {
+			if x, ok := d.notation.Parse(v.text); ok && x != math.Trunc(x) {
+				return d.times.FromFloat(x)
+			}
+		}
+	}
+	return d.times.Parse(v.text)
+}
+
+// markers are the values that the user says stand for a missing one.
+type markers struct {
+	words   []string
+	numbers []float64
+}
+
+func newMarkers(words []string) markers {
+	m := markers{words: words}
+	for _, word := range words {
+		if x, err := strconv.ParseFloat(word, 64); err == nil {
+			m.numbers = append(m.numbers, x)
+		}
+	}
+	return m
+}
+
+func (m *markers) match(text []byte, x float64, isNumber bool) bool {
+	if isNumber {
+		return slices.Contains(m.numbers, x)
+	}
+	return slices.Contains(m.words, string(text))
+}

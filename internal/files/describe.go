@@ -1,0 +1,146 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"escalier/config"
+	"escalier/internal/decode"
+	"escalier/internal/scalar"
+)
+
+// A study works out from a sample how a table writes its numbers, times and ids.
+type study struct {
+	table   *decode.Table
+	rows    [][][]byte
+	columns []profile
+	input   config.Input
+	// doubtful tells that more rows may change the outcome.
+	doubtful bool
+}
+
+// describe completes the table and the settings from the first rows, or from all that can be held
+// if those leave doubt.
+func describe(table *decode.Table, d *dialect, rows *rows, input *config.Input, file config.File) (err error) {
+	var s study
+	for _, size := range []int{decode.SampleSize, allAhead} {
+		lines, readErr := rows.peek(size)
+		if readErr != nil {
+			return readErr
+		}
+		s = study{table: table, rows: d.splitAll(lines), input: *input}
+		s.columns = profileColumns(s.rows, len(table.Columns))
+		s.chooseID()
+		if err = errors.Join(s.chooseNotation(file.Decimal), s.chooseTime(), s.checkEncoding()); err == nil && !s.doubtful {
+			break
+		}
+	}
+	*input = s.input
+	s.leaveOutCounters()
+	d.width, d.required = len(table.Columns), s.requiredCells(d)
+	table.Split = d.row
+	if input.Time == decode.None && !s.columns[0].isNumeric() {
+		table.Split = withoutTotals(d.row)
+	}
+	return err
+}
+
+// requiredCells lets a row leave out only those last cells that hold neither numbers nor times.
+func (s *study) requiredCells(d *dialect) int {
+	required := s.table.Index(s.input.ID) + 1
+	for i, column := range s.columns {
+		if column.isTyped() || d.aligned && column.present > 0 {
+			required = max(required, i+1)
+		}
+	}
+	return required
+}
+
+var totals = regexp.MustCompile(`^(?i)(grand )?(totals?|sum|mean|average):?$`)
+
+// withoutTotals refuses a spreadsheet's summary row, which no time column is there to give away.
+func withoutTotals(split func([]byte) ([][]byte, error)) func([]byte) ([][]byte, error) {
+	return func(line []byte) ([][]byte, error) {
+		cells, err := split(line)
+		if err == nil && len(cells[0]) > 2 && bytes.ContainsAny(cells[0][:1], "GgTtSsMmAa") && totals.Match(cells[0]) {
+			return nil, errors.New("the row is a summary of others: " + string(cells[0]))
+		}
+		return cells, err
+	}
+}
+
+// best returns the column of the highest positive rank that the user has not made a feature, or -1.
+func (s *study) best(rank func(name string, p profile) int) int {
+	best, highest := -1, 0
+	for i, name := range s.table.Columns {
+		isFeature := slices.ContainsFunc(s.input.Features, func(feature string) bool { return strings.EqualFold(feature, name) })
+		if r := rank(name, s.columns[i]); r > highest && s.columns[i].present > 0 && !isFeature {
+			best, highest = i, r
+		}
+	}
+	return best
+}
+
+func (s *study) chooseID() {
+	if s.input.ID != "" {
+		return
+	}
+	s.input.ID = decode.None
+	if i := s.best(func(name string, p profile) int {
+		if strings.EqualFold(name, "id") && p.isCounter() {
+			s.doubtful = true // A large fleet may just not have come round yet.
+			return 0
+		}
+		return decode.IDRank(name)
+	}); i >= 0 {
+		s.input.ID = s.table.Columns[i]
+	}
+}
+
+// leaveOutCounters marks row numbers that have no usual name, and clocks other than the time.
+func (s *study) leaveOutCounters() {
+	for i, name := range s.table.Columns {
+		p := s.columns[i]
+		othersNumeric := slices.ContainsFunc(s.columns[i+1:], profile.isNumeric)
+		switch {
+		case p.isCounter() && othersNumeric && i == 0 && p.lowest <= 1 && p.lowest >= 0:
+			s.table.LeftOut[name] = "a counter"
+		case p.numbers >= minCounted && p.rises == p.numbers-1 && runningName.MatchString(name):
+			s.table.LeftOut[name] = "a counter"
+		}
+	}
+}
+
+var runningName = regexp.MustCompile(`(?i)time|elapsed|millis|seconds|sample|step|tick|number|row|^n$|^i$`)
+
+func (s *study) chooseNotation(setting string) error {
+	var pointOnly, commaOnly int
+	var ambiguous []byte
+	for _, p := range s.columns {
+		if p.isNumeric() {
+			pointOnly, commaOnly = pointOnly+p.pointOnly, commaOnly+p.commaOnly
+			if ambiguous == nil {
+				ambiguous = p.ambiguous
+			}
+		}
+	}
+	s.table.Notation = scalar.Point
+	switch {
+	case setting == "point":
+	case setting == "comma" || commaOnly > pointOnly:
+		s.table.Notation = scalar.Comma
+	case ambiguous != nil && pointOnly == 0:
+		return config.Invalid("decimal", "the comma in %s may be a decimal mark or part thousands: set it to comma or point", ambiguous)
+	}
+	return nil
+}
+
+func (s *study) checkEncoding() error {
+	if i := s.table.Index(s.input.ID); i >= 0 && s.columns[i].garbled != nil {
+		return config.Invalid("encoding", "the sensor id %.60q is not UTF-8: name the file's encoding, such as windows-1252", s.columns[i].garbled)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package files
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"escalier/internal/scalar"
+)
+
+// A profile is what a sample shows of a column.
+type profile struct {
+	// present counts the cells with a value; the other counts are of those.
+	present, numbers, clocks int
+	// dates counts cells that begin with a date, and stamps those of them that go on.
+	dates, stamps int
+	// Some numbers can be read only with a decimal point, some only with a comma.
+	pointOnly, commaOnly int
+	// ambiguous is a number whose comma may be either mark, and garbled a text that is not UTF-8.
+	ambiguous, garbled []byte
+	lowest, highest    float64
+	// steps counts the numbers that are one more than the last, and rises those that are more.
+	last         float64
+	steps, rises int
+}
+
+func profileColumns(rows [][][]byte, width int) []profile {
+	columns := make([]profile, width)
+	for _, row := range rows {
+		for i, cell := range row[:min(len(row), width)] {
+			columns[i].add(cell)
+		}
+	}
+	return columns
+}
+
+func (p *profile) add(cell []byte) {
+	if scalar.IsMissing(cell) || isBlank(cell) {
+		return
+	}
+	p.present++
+	x, byPoint := scalar.Point.Parse(cell)
+	y, byComma := scalar.Comma.Parse(cell)
+	switch {
+	case byPoint && byComma:
+		if math.Abs(y) < math.Abs(x) && p.ambiguous == nil {
+			p.ambiguous = cell
+		}
+	case byPoint:
+		p.pointOnly++
+	case byComma:
+		p.commaOnly, x = p.commaOnly+1, y
+	default:
+		p.addText(cell)
+		return
+	}
+	if p.numbers++; p.numbers == 1 {
+		p.lowest, p.highest = x, x
+	} else if x > p.last {
+		if p.rises++; x == p.last+1 {
+			p.steps++
+		}
+	}
+	p.lowest, p.highest, p.last = min(p.lowest, x), max(p.highest, x), x
+}
+
+func (p *profile) addText(cell []byte) {
+	if isDate, more := scalar.IsDate(cell); isDate {
+		if p.dates++; more {
+			p.stamps++
+		}
+	}
+	if scalar.IsClock(cell) {
+		p.clocks++
+	}
+	if p.garbled == nil && !utf8.Valid(cell) {
+		p.garbled = cell
+	}
+}
+
+func (p profile) mostly(count int) bool { return count > 0 && 2*count >= p.present }
+
+func (p profile) isNumeric() bool { return p.mostly(p.numbers) }
+func (p profile) isStamp() bool   { return p.mostly(p.stamps) }
+func (p profile) isDate() bool    { return p.mostly(p.dates) && !p.isStamp() && p.dates >= p.clocks }
+func (p profile) isClock() bool   { return p.mostly(p.clocks) && p.clocks >= p.dates }
+func (p profile) isTyped() bool   { return p.isNumeric() || p.mostly(p.dates) || p.mostly(p.clocks) }
+
+// minCounted is how many rows it takes to tell a counter from a measurement that happens to rise.
+const minCounted = 8
+
+// isCounter tells a column that only ever rises, and nearly always by one.
+func (p profile) isCounter() bool {
+	return p.numbers >= minCounted && p.rises == p.numbers-1 && 2*p.steps > p.rises
+}

@@ -1,0 +1,48 @@
+package files
+
+import (
+	"fmt"
+	"os"
+)
+
+// A source is a file or standard input, and counts the bytes read from it.
+type source struct {
+	name       string
+	file       *os.File
+	read, size int64
+}
+
+func openSource(path string) (*source, error) {
+	s := &source{name: "standard input", file: os.Stdin}
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		s.name, s.file = path, file
+	}
+	switch info, err := s.file.Stat(); {
+	case err != nil:
+	case info.IsDir():
+		_ = s.Close() // It was only opened.
+		return nil, fmt.Errorf("%s is a directory", s.name)
+	case info.Mode().IsRegular():
+		s.size = info.Size()
+	}
+	return s, nil
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	n, err := s.file.Read(p)
+	s.read += int64(n)
+	return n, err
+}
+
+func (s *source) progress() (done, total int64) { return s.read, s.size }
+
+func (s *source) Close() error {
+	if s.file == os.Stdin {
+		return nil
+	}
+	return s.file.Close()
+}
