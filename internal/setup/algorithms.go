@@ -4,6 +4,7 @@ import (
 	"escalier/clustering"
 	"escalier/clustering/cdenstream"
 	"escalier/clustering/denstream"
+	"escalier/clustering/escalier"
 	"escalier/clustering/rdenstream"
 	"escalier/clustering/sdstream"
 	"escalier/clustering/thesis"
@@ -17,6 +18,8 @@ func Algorithm(settings *config.Settings) (clustering.Algorithm, error) {
 	}
 	parameters := &settings.Algorithms
 	switch settings.Algorithm {
+	case "escalier":
+		return escalier.New(), nil
 	case "escalier-thesis":
 		return thesis.New(thesisOptions(parameters)), nil
 	case "denstream":
