@@ -40,6 +40,10 @@ func (s *stream) cutByTime(time int64) error {
 	case time == schemas.NoTime:
 	case time-delay >= s.due && s.clock.mayHaveReached(s.due+delay):
 		now, _ := s.clock.read()
+		if s.sealed == schemas.NoTime && now-s.due > era {
+			// The stream began with a sensor whose clock was never set.
+			s.reseal(now)
+		}
 		s.releaseJoins(now - s.windows.Join.Microseconds())
 		for s.due <= now-delay {
 			if err := s.closeByTime(); err != nil {
@@ -50,10 +54,15 @@ func (s *stream) cutByTime(time int64) error {
 	case time+s.windows.horizon() < s.sealed && !s.clock.mayHaveReached(s.sealed-s.windows.horizon()):
 		// Most sensors are far behind, so it is the stream's time that went back.
 		now, _ := s.clock.read()
-		s.sealed = s.windows.floor(now - s.windows.horizon())
-		s.findDue()
+		s.reseal(now)
 	}
 	return nil
+}
+
+// reseal makes only those readings late that lie far behind now.
+func (s *stream) reseal(now int64) {
+	s.sealed = s.windows.floor(now - s.windows.horizon())
+	s.findDue()
 }
 
 // tickByTime closes windows once the input has been idle, but lets a window that is still running
