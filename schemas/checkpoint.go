@@ -28,6 +28,8 @@ type Manifest struct {
 	Scope     string   `json:"scope"`
 	Algorithm string   `json:"algorithm"`
 	Features  []string `json:"features"`
+	// NamedFeatures is how the settings spelt the features, if they named them.
+	NamedFeatures []string `json:"named_features,omitempty"`
 
 	// TopicID is Kafka's id of the input topic, empty on brokers that have none.
 	TopicID string `json:"topic_id"`

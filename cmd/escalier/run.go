@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"escalier/config"
+	"escalier/consumer"
+	"escalier/internal/setup"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+func runCommand() *cobra.Command {
+	return withSettings(&cobra.Command{
+		Use:   "run",
+		Short: "Run the service: readings in, cluster events out, exactly once",
+		Long: `Run the service: readings in, cluster events out, exactly once.
+
+It creates its own topics where they are missing, goes on from its checkpoint, and shares the work with
+the other members of its group. On SIGTERM or Ctrl-C it commits and exits with status 0.`,
+		Example: `  escalier run --brokers localhost:9092 --input-topic readings
+  escalier run --input-topic telemetry --features temperature,humidity --id device --time ts`,
+		Args: cobra.NoArgs,
+	}, run, serviceSections()...)
+}
+
+func serviceSections() []config.Section {
+	return append(setup.PipelineSections(), config.Bus{}, config.Topics{}, config.Input{}, config.Range{}, config.Service{}, config.Keys{})
+}
+
+func run(cmd *cobra.Command, settings *config.Settings, _ []string) error {
+	service := consumer.New(settings, consumer.Options{})
+	if settings.UntilEnd {
+		defer showBacklog(cmd.Context(), service, newProgress(cmd.ErrOrStderr(), "clustering"))()
+	}
+	return service.Run(cmd.Context())
+}
+
+// showBacklog draws how much of its largest lag the service has worked off, until stop is called.
+func showBacklog(ctx context.Context, service *consumer.Service, bar *progress) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		defer bar.clear()
+		for total, ticks := int64(0), time.Tick(100*time.Millisecond); ctx.Err() == nil; {
+			var lag int64
+			for _, task := range service.Status().Tasks {
+				lag += task.Lag
+			}
+			total = max(total, lag)
+			bar.update(total-lag, total)
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return func() { cancel(); <-stopped }
+}

@@ -1,0 +1,358 @@
+package consumer
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"escalier/config"
+	"escalier/internal/kafkatest"
+	"escalier/schemas"
+)
+
+// longest bounds every wait in these tests. It is far above what they need, for a loaded machine.
+const longest = 90 * time.Second
+
+// The decoder logs its choice of features through the default logger.
+func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
+
+var epoch = time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC)
+
+// A rig is one deployment under test. It writes and reads with franz-go, which shares no code with
+// the service.
+type rig struct {
+	*testing.T
+	brokers    []string
+	client     *kgo.Client
+	values     map[string]string
+	partitions int
+	// produced counts the readings written so far.
+	produced int
+	logs     *logBuffer
+}
+
+func embedded(t *testing.T, options ...kfake.Opt) *kfake.Cluster {
+	return kafkatest.Embedded(t, append(options, kfake.GroupMinSessionTimeout(time.Second))...)
+}
+
+// onEmbedded returns a rig on a broker of its own. It makes the test parallel.
+func onEmbedded(t *testing.T, partitions int, settings ...string) *rig {
+	t.Parallel()
+	return newRig(t, embedded(t).ListenAddrs(), partitions, settings...)
+}
+
+// newRig creates an input topic. Settings are given as KEY=VALUE.
+func newRig(t *testing.T, brokers []string, partitions int, settings ...string) *rig {
+	client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(50*time.Millisecond))
+	require.NoError(t, err)
+	t.Cleanup(client.Close)
+	r := &rig{T: t, brokers: brokers, client: client, partitions: partitions, logs: &logBuffer{}, values: map[string]string{
+		"brokers": strings.Join(brokers, ","), "group": kafkatest.Name("lab"), "input-topic": kafkatest.Name("readings"),
+		"window": "100", "max-wait": "0", "session-timeout": "6s",
+	}}
+	r.values = r.with(settings...).values
+	r.createTopic(r.input(), partitions)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the service's log:\n%s", r.logs)
+		}
+	})
+	return r
+}
+
+// with returns the same rig with other settings.
+func (r *rig) with(settings ...string) *rig {
+	other := *r
+	other.values = maps.Clone(r.values)
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		other.values[key] = value
+	}
+	return &other
+}
+
+func (r *rig) settings() *config.Settings {
+	settings, err := config.New(r.values)
+	require.NoError(r, err)
+	return settings
+}
+
+func (r *rig) input() string { return r.values["input-topic"] }
+
+func (r *rig) createTopic(name string, partitions int, settings ...string) {
+	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: int32(partitions), ReplicationFactor: -1}
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: &value})
+	}
+	response, err := (&kmsg.CreateTopicsRequest{Topics: []kmsg.CreateTopicsRequestTopic{topic}, TimeoutMillis: 30_000}).RequestWith(r.Context(), r.client)
+	require.NoError(r, err)
+	require.NoError(r, kerr.ErrorForCode(response.Topics[0].ErrorCode))
+	r.await("topic "+name, func() bool { return len(r.ends(name)) == partitions })
+}
+
+func (r *rig) deleteTopic(name string) {
+	request := &kmsg.DeleteTopicsRequest{TopicNames: []string{name}, Topics: []kmsg.DeleteTopicsRequestTopic{{Topic: &name}}, TimeoutMillis: 30_000}
+	_, err := request.RequestWith(r.Context(), r.client)
+	require.NoError(r, err)
+	r.client.PurgeTopicsFromClient(name)
+	r.await("the deletion of "+name, func() bool { return len(r.ends(name)) == 0 })
+}
+
+func (r *rig) addPartitions(total int) {
+	request := &kmsg.CreatePartitionsRequest{Topics: []kmsg.CreatePartitionsRequestTopic{{Topic: r.input(), Count: int32(total)}}, TimeoutMillis: 30_000}
+	_, err := request.RequestWith(r.Context(), r.client)
+	require.NoError(r, err)
+	r.await("the new partitions", func() bool { return len(r.ends(r.input())) == total })
+	r.client.PurgeTopicsFromClient(r.input())
+	r.partitions = total
+}
+
+// ends returns a topic's high watermarks, or nil if it cannot tell them all.
+func (r *rig) ends(topic string) map[int32]int64 {
+	metadata, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(r.Context(), r.client)
+	if err != nil || len(metadata.Topics[0].Partitions) == 0 {
+		return nil
+	}
+	asked := kmsg.ListOffsetsRequestTopic{Topic: topic}
+	for _, p := range metadata.Topics[0].Partitions {
+		asked.Partitions = append(asked.Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: p.Partition, CurrentLeaderEpoch: -1, Timestamp: -1})
+	}
+	response, err := (&kmsg.ListOffsetsRequest{ReplicaID: -1, Topics: []kmsg.ListOffsetsRequestTopic{asked}}).RequestWith(r.Context(), r.client)
+	if err != nil {
+		return nil
+	}
+	ends := map[int32]int64{}
+	for _, answer := range response.Topics {
+		for _, p := range answer.Partitions {
+			if ends[p.Partition] = p.Offset; p.ErrorCode != 0 {
+				return nil
+			}
+		}
+	}
+	return ends
+}
+
+var readings = schemas.NewReadingEncoder([]string{"humidity", "temperature"})
+
+// reading returns the nth record of a fleet of twelve sensors in three rooms, one of which changes
+// its climate every 3,000 records.
+func (r *rig) reading(n int) *kgo.Record {
+	sensor, noise := n%12, rand.New(rand.NewPCG(7, uint64(n)))
+	humidity, temperature := 30+20*float64(sensor%3), 15+6*float64(sensor%3)
+	if sensor%3 == 0 {
+		humidity += 15 * float64(n/3000%4)
+		temperature += 20 * float64(n/3000%2)
+	}
+	key, at := fmt.Appendf(nil, "sensor-%d", sensor), epoch.Add(time.Duration(n)*time.Second)
+	return &kgo.Record{
+		Topic: r.input(), Partition: int32(sensor % r.partitions), Key: key, Timestamp: at,
+		Value: readings.Append(nil, key, at.UnixMicro(), []float64{humidity + noise.NormFloat64(), temperature + 0.3*noise.NormFloat64()}),
+	}
+}
+
+// produce writes the next readings, after any changes to each.
+func (r *rig) produce(count int, changes ...func(*kgo.Record)) {
+	records := make([]*kgo.Record, count)
+	for i := range records {
+		records[i] = r.reading(r.produced + i)
+		for _, change := range changes {
+			change(records[i])
+		}
+	}
+	r.produced += count
+	r.write(records...)
+}
+
+func garble(record *kgo.Record) { record.Value = []byte("\xff\xfe not a reading") }
+
+func (r *rig) write(records ...*kgo.Record) {
+	require.NoError(r, r.client.ProduceSync(r.Context(), records...).FirstErr())
+}
+
+// read returns a topic's committed records, partition by partition, once no transaction is open in it.
+func (r *rig) read(topic string) []*kgo.Record {
+	var ends map[int32]int64
+	r.await("the ends of "+topic, func() bool { ends = r.ends(topic); return ends != nil })
+	maps.DeleteFunc(ends, func(_ int32, end int64) bool { return end == 0 })
+	client, err := kgo.NewClient(kgo.SeedBrokers(r.brokers...), kgo.ConsumeTopics(topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.KeepControlRecords(), kgo.FetchMaxWait(50*time.Millisecond), kgo.MetadataMinAge(50*time.Millisecond))
+	require.NoError(r, err)
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(r.Context(), longest)
+	defer cancel()
+	var records []*kgo.Record
+	for len(ends) > 0 {
+		for _, record := range client.PollFetches(ctx).Records() {
+			if !record.Attrs.IsControl() {
+				records = append(records, record)
+			}
+			if record.Offset+1 >= ends[record.Partition] {
+				delete(ends, record.Partition)
+			}
+		}
+		require.NoError(r, ctx.Err(), "reading %s up to %v", topic, ends)
+	}
+	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return int(a.Partition - b.Partition) })
+	return records
+}
+
+func (r *rig) deadLetters() []*kgo.Record { return r.read(r.settings().DeadLetterTopic) }
+
+func (r *rig) events() (events []schemas.Event) {
+	for _, record := range r.read(r.settings().OutputTopic) {
+		event, err := schemas.DecodeEvent(record.Value)
+		require.NoError(r, err)
+		events = append(events, event)
+	}
+	return events
+}
+
+func headersOf(record *kgo.Record) map[string]string {
+	headers := map[string]string{}
+	for _, header := range record.Headers {
+		headers[header.Key] = string(header.Value)
+	}
+	return headers
+}
+
+// counted returns how many input records the events account for.
+func counted(events []schemas.Event) (records int) {
+	for _, event := range events {
+		if event.Summary != nil {
+			records += int(event.Records + event.Rejected)
+		}
+	}
+	return records
+}
+
+// byModel returns each model's events as JSON, in order.
+func byModel(t *testing.T, events []schemas.Event) map[string][]string {
+	lines := map[string][]string{}
+	for _, event := range events {
+		line, err := event.AppendJSON(nil)
+		require.NoError(t, err)
+		lines[event.Model] = append(lines[event.Model], string(line))
+	}
+	return lines
+}
+
+func (r *rig) await(what string, happened func() bool) {
+	r.Helper()
+	for deadline := time.Now().Add(longest); !happened(); time.Sleep(10 * time.Millisecond) {
+		require.True(r, time.Now().Before(deadline), "timed out waiting for %s", what)
+	}
+}
+
+func (r *rig) options() Options { return Options{Logger: slog.New(slog.NewTextHandler(r.logs, nil))} }
+
+// runToEnd runs the service with until-end.
+func (r *rig) runToEnd() error {
+	ctx, cancel := context.WithTimeout(r.Context(), longest)
+	defer cancel()
+	err := Run(ctx, r.with("until-end=true").settings(), r.options())
+	require.NoError(r, ctx.Err())
+	return err
+}
+
+// A running is a service in the background.
+type running struct {
+	*Service
+	rig    *rig
+	cancel context.CancelFunc
+	done   chan struct{}
+	err    error
+}
+
+func (r *rig) start() *running {
+	ctx, cancel := context.WithCancel(r.Context())
+	s := &running{Service: New(r.settings(), r.options()), rig: r, cancel: cancel, done: make(chan struct{})}
+	go func() {
+		s.err = s.Run(ctx)
+		close(s.done)
+	}()
+	r.Cleanup(func() { <-s.done })
+	return s
+}
+
+// wait returns Run's error.
+func (s *running) wait() error {
+	select {
+	case <-s.done:
+	case <-time.After(longest):
+		require.Fail(s.rig, "the service did not stop")
+	}
+	return s.err
+}
+
+func (s *running) stop() {
+	s.cancel()
+	require.NoError(s.rig, s.wait())
+}
+
+// awaitRecords waits until the members' tasks have read so many records in all, committed or not.
+func (r *rig) awaitRecords(records int, members ...*running) {
+	r.Helper()
+	r.await(fmt.Sprint(records, " records"), func() bool {
+		var read int64
+		for _, member := range members {
+			select {
+			case <-member.done:
+				require.Fail(r, "the service stopped", "%v", member.err)
+			default:
+			}
+			for _, t := range member.ownTasks() {
+				if at := t.position.Load(); at != nil {
+					read += at.Records
+				}
+			}
+		}
+		return read == int64(records)
+	})
+}
+
+func (r *rig) state() *State {
+	state, err := OpenState(r.Context(), r.settings())
+	require.NoError(r, err)
+	r.Cleanup(state.Close)
+	return state
+}
+
+func (r *rig) stored() (all []Stored) {
+	require.NoError(r, r.state().Each(r.Context(), func(s Stored) error {
+		all = append(all, s)
+		return nil
+	}))
+	return all
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
+
+func (b *logBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
