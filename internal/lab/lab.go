@@ -50,6 +50,9 @@ func New(start time.Time) *Lab {
 // Features names the values of a reading.
 func (*Lab) Features() []string { return []string{"humidity", "light", "temperature", "voltage"} }
 
+// Text returns nothing, since no reading is rejected.
+func (*Lab) Text(int) []byte { return nil }
+
 // Next fills the batch with one reading of each sensor, or returns io.EOF.
 func (l *Lab) Next(batch *schemas.Batch) error {
 	batch.Reset()
@@ -73,7 +76,7 @@ func (l *Lab) Next(batch *schemas.Batch) error {
 
 func (l *Lab) measure(r room, failing bool) []float64 {
 	hour := math.Mod(l.elapsed.Hours(), 24)
-	day := ramp(hour, 7, 7.5) - ramp(hour, 18, 18.5)
+	day := ramp(hour, 6, 9) - ramp(hour, 17, 20)
 	temperature, voltage := r.temperature+day*r.warming, 2.7
 	if failing {
 		drained := ramp((l.elapsed - batteryFails).Hours(), 0, 6)

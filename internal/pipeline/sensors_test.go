@@ -100,3 +100,19 @@ func TestSensorStateIsBounded(t *testing.T) {
 	require.Equal(t, "steady", state.Sensors[len(state.Sensors)-1].Sensor)
 	require.Less(t, len(r.stored["model/"]["sensors"]), 300*200)
 }
+
+func TestWhatTheFleetDoesEveryDayIsReportedOnlyOnce(t *testing.T) {
+	eachWindow(t, func(t *testing.T, r *rig) {
+		for day := range 3 {
+			r.events = nil
+			r.rounds(400+800*day, 800+800*day, 30, func(_ int, _ *time.Time, _, y *float64) bool {
+				*y += 500
+				return true
+			})
+			require.Equal(t, day == 0, len(r.findings()) == 30, "day %d", day)
+			require.Empty(t, r.ofType(schemas.SensorRecovered))
+			r.rounds(800+800*day, 1200+800*day, 30, nil)
+		}
+		require.Empty(t, r.findings())
+	})
+}

@@ -89,7 +89,8 @@ type Fleet struct {
 	sensors []*sensor
 	// places holds the live clusters as of the last window.
 	places map[clustering.ClusterID]*place
-	// readings counts all readings, and nextRollCall is the count at which to look for silent sensors.
+	rhythm rhythm
+	// readings counts all readings, and nextRollCall is the count at which to look at every sensor again.
 	readings, nextRollCall int64
 
 	heard    []int32
@@ -98,7 +99,7 @@ type Fleet struct {
 
 // NewFleet returns a fleet without sensors.
 func NewFleet(features int, options Options) *Fleet {
-	return &Fleet{features: features, options: options, names: []string{""}, indexes: map[string]int32{"": 0}}
+	return &Fleet{features: features, options: options, names: []string{""}, indexes: map[string]int32{"": 0}, rhythm: newRhythm(features)}
 }
 
 // Index returns a small number for the sensor, valid until Evict forgets it.
@@ -128,6 +129,7 @@ func (f *Fleet) Review(w Window) []Finding {
 	f.findings, f.heard = f.findings[:0], f.heard[:0]
 	f.sensors = append(f.sensors, make([]*sensor, max(0, len(f.names)-len(f.sensors)))...)
 	f.welcomePlaces(w.Clusters)
+	w.Ranges = f.rhythm.widen(w.Ranges)
 	for i, heard := range w.Heard {
 		f.readings++
 		if heard.Sensor == 0 {
@@ -147,7 +149,11 @@ func (f *Fleet) Review(w Window) []Finding {
 		f.considerRecovery(index, s, w.Ranges)
 	}
 	f.movePlaces(w.Clusters)
-	f.rollCall(w.Now)
+	if f.readings >= f.nextRollCall {
+		f.nextRollCall = f.readings + int64(len(f.sensors)/4)
+		f.rollCall(w.Now)
+		f.rhythm.observe(f.shareAway(), w.Clusters, len(w.Heard))
+	}
 	return f.findings
 }
 

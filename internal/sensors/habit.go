@@ -114,15 +114,6 @@ homes:
 	return len(h.homes) == 0
 }
 
-func inRange(values []float64, ranges []clustering.Range) bool {
-	for f, value := range values {
-		if value < ranges[f].Low || value > ranges[f].High {
-			return false
-		}
-	}
-	return true
-}
-
 // A verdict says how far out of bounds a reading is, 1 being the bound, and in which features.
 type verdict struct {
 	score  float64
@@ -143,13 +134,6 @@ func weigh(features int, measure func(f int) (distance, bound float64)) (v verdi
 	}
 	slices.SortStableFunc(v.blamed, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	return v
-}
-
-func againstRanges(values []float64, ranges []clustering.Range) verdict {
-	return weigh(len(values), func(f int) (float64, float64) {
-		half := (ranges[f].High - ranges[f].Low) / 2
-		return math.Abs(values[f] - ranges[f].Low - float64(half)), half
-	})
 }
 
 // againstHomes judges a reading by the home that suits it best.

@@ -66,10 +66,6 @@ func (f *Fleet) overdue(s *sensor, silence int64) bool {
 
 // rollCall reports the sensors that have stopped while others go on.
 func (f *Fleet) rollCall(now int64) {
-	if f.readings < f.nextRollCall {
-		return
-	}
-	f.nextRollCall = f.readings + int64(len(f.sensors)/4)
 	f.reportSilent(func(s *sensor) bool {
 		missed := float64(f.readings - s.position)
 		if now == schemas.NoTime || s.heardAt == schemas.NoTime {

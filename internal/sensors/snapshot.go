@@ -25,7 +25,7 @@ func (f *Fleet) WalkNames(c *snapshot.Codec) {
 
 // WalkStates writes or reads what Review has learnt. Read it before the names.
 func (f *Fleet) WalkStates(c *snapshot.Codec) {
-	c.Values(&f.readings, &f.nextRollCall)
+	c.Values(&f.readings, &f.nextRollCall, &f.rhythm.away, f.rhythm.known.low, f.rhythm.known.high, f.rhythm.trip.low, f.rhythm.trip.high)
 	places, live := f.listPlaces(), len(f.places)
 	numbers := make(map[*place]int32, len(places))
 	for number, p := range places {

@@ -7,6 +7,8 @@ import (
 )
 
 const (
+	// farOutside is the score against the fleet's range at which one reading is proof enough.
+	farOutside = 2
 	// proof is the doubt at which a sensor has left its usual clusters. With one reading in ten being
 	// noise, chance reaches it less than once in ten million readings.
 	proof = 8
@@ -17,23 +19,26 @@ const (
 	leastCompany = 3
 )
 
-// judge weighs one reading before anything is learnt from it. One outside the fleet's range is
-// enough to stray; leaving the usual clusters takes several.
+// judge weighs one reading before anything is learnt from it. One far outside the fleet's range is
+// enough to stray; it takes several just outside it, or away from the sensor's usual clusters.
 func (f *Fleet) judge(index int32, s *sensor, values []float64, assigned clustering.Assignment, ranges []clustering.Range) {
-	switch {
-	case !inRange(values, ranges):
+	switch outside := !inRange(values, ranges); {
+	case outside && (s.strayed || againstRanges(values, ranges).score > farOutside):
 		s.calm = 0
 		if !s.strayed {
 			f.report(Strayed, index, values, againstRanges(values, ranges))
 			s.stray()
 		}
-	case s.trial == 0 && !s.atHome(values, ranges):
+	case s.trial == 0 && (outside || !s.atHome(values, ranges)):
 		s.calm /= 2
 		if s.strayed {
 			return
 		}
 		if s.doubt = min(s.doubt+1, proof); s.doubt == proof && s.suspicion == nil {
 			v := s.againstHomes(values, ranges)
+			if outside {
+				v = againstRanges(values, ranges)
+			}
 			s.suspicion = &Finding{Strayed, f.names[index], slices.Clone(values), v.score, v.blamed}
 		}
 	default:
