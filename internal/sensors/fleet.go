@@ -142,7 +142,7 @@ func (f *Fleet) Review(w Window) []Finding {
 		copy(s.last, values)
 		s.cluster = w.Assignments[i].Cluster
 	}
-	f.settleSuspects()
+	f.settleSuspects(w.Ranges)
 	for _, index := range f.heard {
 		s := f.sensors[index]
 		s.inWindow, s.heardAt = false, w.Now
@@ -174,7 +174,11 @@ func (f *Fleet) newSensor() *sensor {
 }
 
 func (f *Fleet) report(kind Kind, index int32, reading []float64, v verdict) {
-	f.findings = append(f.findings, Finding{kind, f.names[index], slices.Clone(reading), v.score, v.blamed})
+	f.findings = append(f.findings, *f.finding(kind, index, reading, v))
+}
+
+func (f *Fleet) finding(kind Kind, index int32, reading []float64, v verdict) *Finding {
+	return &Finding{kind, f.names[index], slices.Clone(reading), v.score, v.blamed}
 }
 
 // Evict forgets the longest unheard sensors if there are too many, sparing those that inUse names.

@@ -1,13 +1,11 @@
 package sensors
 
 import (
-	"slices"
-
 	"escalier/clustering"
 )
 
 const (
-	// farOutside is the score against the fleet's range at which one reading is proof enough.
+	// farOutside is the score against the fleet's range that no company excuses.
 	farOutside = 2
 	// proof is the doubt at which a sensor has left its usual clusters. With one reading in ten being
 	// noise, chance reaches it less than once in ten million readings.
@@ -19,8 +17,8 @@ const (
 	leastCompany = 3
 )
 
-// judge weighs one reading before anything is learnt from it. One far outside the fleet's range is
-// enough to stray; it takes several just outside it, or away from the sensor's usual clusters.
+// judge weighs one reading before anything is learnt from it. Far outside the fleet's range, the
+// sensor has strayed. One reading just outside it, or several away from its usual clusters, make it a suspect.
 func (f *Fleet) judge(index int32, s *sensor, values []float64, assigned clustering.Assignment, ranges []clustering.Range) {
 	switch outside := !inRange(values, ranges); {
 	case outside && (s.strayed || againstRanges(values, ranges).score > farOutside):
@@ -34,12 +32,12 @@ func (f *Fleet) judge(index int32, s *sensor, values []float64, assigned cluster
 		if s.strayed {
 			return
 		}
-		if s.doubt = min(s.doubt+1, proof); s.doubt == proof && s.suspicion == nil {
-			v := s.againstHomes(values, ranges)
-			if outside {
-				v = againstRanges(values, ranges)
-			}
-			s.suspicion = &Finding{Strayed, f.names[index], slices.Clone(values), v.score, v.blamed}
+		against := s.againstHomes
+		if s.doubt = min(s.doubt+1, proof); outside {
+			s.doubt, against = proof, againstRanges
+		}
+		if s.doubt == proof && s.suspicion == nil {
+			s.suspicion = f.finding(Strayed, index, values, against(values, ranges))
 		}
 	default:
 		s.calm, s.doubt = min(s.calm+1, habitMemory), max(s.doubt-1, 0)
@@ -63,20 +61,22 @@ func (h *habit) stray() {
 	h.strayed, h.doubt, h.suspicion = true, 0, nil
 }
 
-// settleSuspects reports the sensors that left their usual clusters alone. When much of a cluster
-// leaves together, as at sunrise, that is a cluster event, and they learn their habits afresh.
-func (f *Fleet) settleSuspects() {
-	var leaving, staying map[clustering.ClusterID]int
+// settleSuspects reports the sensors that left alone. When much of the fleet leaves together, as at
+// sunrise, or much of a cluster moves within the fleet's range, that is a cluster event, and the
+// sensors learn their habits afresh.
+func (f *Fleet) settleSuspects(ranges []clustering.Range) {
+	var fleet company
+	var clusters map[clustering.ClusterID]company
 	for _, index := range f.heard {
 		s := f.sensors[index]
 		if s.suspicion == nil {
 			continue
 		}
-		if leaving == nil {
-			leaving, staying = f.census()
+		if clusters == nil {
+			fleet, clusters = f.census()
 		}
-		if home := s.home(); leaving[home] >= leastCompany && 2*leaving[home] >= staying[home] {
-			s.trial, s.left, s.doubt, s.suspicion = probation, home, 0, nil
+		if fleet.moving() || (clusters[s.home()].moving() && inRange(s.suspicion.Reading, ranges)) {
+			s.trial, s.left, s.doubt, s.suspicion = probation, s.home(), 0, nil
 		} else {
 			f.findings = append(f.findings, *s.suspicion)
 			s.stray()
@@ -84,21 +84,30 @@ func (f *Fleet) settleSuspects() {
 	}
 }
 
-// census counts, per cluster, the sensors that are leaving or have just left it, and the rest.
-func (f *Fleet) census() (leaving, staying map[clustering.ClusterID]int) {
-	leaving, staying = map[clustering.ClusterID]int{}, map[clustering.ClusterID]int{}
+// A company counts the sensors that are leaving their homes or have just left, and the rest.
+type company struct{ leaving, staying int }
+
+func (c company) moving() bool { return c.leaving >= leastCompany && 2*c.leaving >= c.staying }
+
+func (f *Fleet) census() (fleet company, clusters map[clustering.ClusterID]company) {
+	clusters = map[clustering.ClusterID]company{}
 	for _, s := range f.sensors {
-		switch {
-		case s == nil || s.strayed || s.silent:
-		case s.trial > 0:
-			leaving[s.left]++
-		case s.suspicion != nil || s.doubt >= proof/2:
-			leaving[s.home()]++
-		default:
-			staying[s.home()]++
+		if s == nil || s.strayed || s.silent {
+			continue
 		}
+		home, one := s.home(), company{staying: 1}
+		if s.trial > 0 && s.left != clustering.NoCluster {
+			home, one = s.left, company{leaving: 1}
+		} else if s.suspicion != nil || s.doubt >= proof/2 {
+			one = company{leaving: 1}
+		}
+		fleet, clusters[home] = fleet.plus(one), clusters[home].plus(one)
 	}
-	return leaving, staying
+	return fleet, clusters
+}
+
+func (c company) plus(other company) company {
+	return company{c.leaving + other.leaving, c.staying + other.staying}
 }
 
 // considerRecovery ends a sensor's stray or silence, at the end of a window that held it.
