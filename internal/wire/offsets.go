@@ -137,7 +137,7 @@ func (c *Client) GroupOffsets(ctx context.Context, group, topic string) (map[int
 	offsets := map[int32]int64{}
 	err := c.withCoordinator(ctx, need, Transient, func(broker int32) error {
 		response, err := send[*offsetfetch.Response](ctx, c, broker, &offsetfetch.Request{GroupID: group})
-		if err != nil {
+		if err != nil || kafka.Error(response.ErrorCode) == kafka.GroupIdNotFound {
 			return err
 		}
 		err = verdict(response.ErrorCode, "", need)
