@@ -34,6 +34,7 @@ type Settings struct {
 	Export     `title:"Output of cluster"`
 	Replay     `title:"Replay"`
 	Tail       `title:"Output of tail"`
+	Alert      `title:"Alerts"`
 	Broker     `title:"Embedded broker"`
 	Logging    `title:"Logging"`
 }
