@@ -17,7 +17,7 @@ func (s *running) awaitTasks(count int) {
 }
 
 func TestTasksMoveWithTheirStateAndThoseThatStayAreNotReloaded(t *testing.T) {
-	r := onEmbedded(t, 4, "scope=partition")
+	r := onBus(t, 4, "scope=partition")
 	r.produce(1500)
 	first := r.start()
 	r.awaitRecords(1500, first)
@@ -39,7 +39,7 @@ func TestTasksMoveWithTheirStateAndThoseThatStayAreNotReloaded(t *testing.T) {
 }
 
 func TestAStandbyIsReadyAndTakesOver(t *testing.T) {
-	r := onEmbedded(t, 3)
+	r := onBus(t, 3)
 	r.produce(250)
 	owner := r.start()
 	r.awaitRecords(250, owner)
@@ -54,7 +54,7 @@ func TestAStandbyIsReadyAndTakesOver(t *testing.T) {
 }
 
 func TestAMemberWithAnotherScopeIsTurnedAway(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.start().awaitTasks(1)
 	assert.ErrorContains(t, r.with("scope=key").start().wait(), "another --scope")
 }
@@ -62,7 +62,7 @@ func TestAMemberWithAnotherScopeIsTurnedAway(t *testing.T) {
 func TestAddedPartitionsAreReadWhole(t *testing.T) {
 	for _, scope := range []string{"topic", "partition"} {
 		t.Run(scope, func(t *testing.T) {
-			r := onEmbedded(t, 2, "scope="+scope, "from=latest", "features=temperature,humidity")
+			r := onBus(t, 2, "scope="+scope, "from=latest", "features=temperature,humidity")
 			service := r.start()
 			service.awaitTasks(service.scope.tasks(2))
 			r.produce(120)
@@ -78,7 +78,7 @@ func TestAddedPartitionsAreReadWhole(t *testing.T) {
 }
 
 func TestAddedPartitionsStopTheKeyScope(t *testing.T) {
-	r := onEmbedded(t, 2, "scope=key")
+	r := onBus(t, 2, "scope=key")
 	r.produce(240)
 	service := r.start()
 	r.awaitRecords(240, service)

@@ -22,7 +22,7 @@ import (
 )
 
 func TestADeadLetterIsTheWholeRecordWithItsOriginAndReason(t *testing.T) {
-	r := onEmbedded(t, 2)
+	r := onBus(t, 2)
 	r.produce(50)
 	r.write(&kgo.Record{Topic: r.input(), Partition: 1, Key: []byte("k"), Value: []byte("{broken"), Headers: []kgo.RecordHeader{{Key: "site", Value: []byte("lab")}}})
 	require.NoError(t, r.runToEnd())
@@ -38,8 +38,8 @@ func TestADeadLetterIsTheWholeRecordWithItsOriginAndReason(t *testing.T) {
 }
 
 func TestADeadLetterTooLargeForItsTopicIsWrittenInParts(t *testing.T) {
-	r := onEmbedded(t, 1, "dead-letter-topic=small")
-	r.createTopic("small", 1, "max.message.bytes=10000")
+	r := onBus(t, 1)
+	r.createTopic(r.settings().DeadLetterTopic, 1, "max.message.bytes=10000")
 	large := bytes.Repeat([]byte("\xff0123456"), 5000)
 	r.produce(50)
 	r.write(&kgo.Record{Topic: r.input(), Value: large}, &kgo.Record{Topic: r.input(), Key: large, Value: []byte("\xff")})
@@ -59,7 +59,7 @@ func TestADeadLetterTooLargeForItsTopicIsWrittenInParts(t *testing.T) {
 func TestUnreadableInputStopsTheServiceBeforeAnyDeadLetter(t *testing.T) {
 	for name, change := range map[string]func(*kgo.Record){"garbage": garble, "keyless": func(record *kgo.Record) { record.Key = nil }} {
 		t.Run(name, func(t *testing.T) {
-			r := onEmbedded(t, 1, "scope=key")
+			r := onBus(t, 1, "scope=key")
 			r.produce(5)
 			r.produce(3000, change)
 			assert.ErrorContains(t, r.start().wait(), "nearly every record")
@@ -72,7 +72,7 @@ func TestUnreadableInputStopsTheServiceBeforeAnyDeadLetter(t *testing.T) {
 }
 
 func TestAStopForRejectionsLastsOnlyAsLongAsItsCause(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(300)
 	r.produce(9000, garble)
 	assert.ErrorContains(t, r.runToEnd(), "nearly every record")
@@ -88,7 +88,7 @@ func TestAStopForRejectionsLastsOnlyAsLongAsItsCause(t *testing.T) {
 }
 
 func TestALiveServicePausesThroughABurst(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(200)
 	service := r.start()
 	r.awaitRecords(200, service)
@@ -100,7 +100,7 @@ func TestALiveServicePausesThroughABurst(t *testing.T) {
 }
 
 func TestABurstAtTheStartIsGoneThrough(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(5000, garble)
 	r.produce(500)
 	require.NoError(t, r.runToEnd())
@@ -114,7 +114,7 @@ func asJSON(fields string) func(*kgo.Record) {
 }
 
 func TestFeaturesAreCheckedOrFoundOnceAndKept(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(100, asJSON(`,"b":1`))
 	assert.ErrorContains(t, r.with("features=a,bb").runToEnd(), `"bb" never appears`)
 	require.NoError(t, r.runToEnd())
@@ -125,7 +125,7 @@ func TestFeaturesAreCheckedOrFoundOnceAndKept(t *testing.T) {
 }
 
 func TestALiveStreamsFirstRecordDoesNotSettleItsFeatures(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(1, asJSON(""))
 	service := r.start()
 	service.awaitTasks(1)
@@ -152,7 +152,7 @@ func TestARegistryOutagePausesAndTheOutputIsRegistered(t *testing.T) {
 	id, _, err := registry.RegisterSchema("readings-value", sr.Schema{Schema: schemas.ReadingSchema})
 	require.NoError(t, err)
 
-	r := onEmbedded(t, 1, "schema-registry="+front.URL)
+	r := onBus(t, 1, "schema-registry="+front.URL)
 	r.produce(100)
 	service := r.start()
 	r.awaitRecords(100, service)

@@ -35,7 +35,7 @@ var epoch = time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC)
 // A rig is one deployment under test. It writes and reads with franz-go, which shares no code with
 // the service.
 type rig struct {
-	*testing.T
+	testing.TB
 	brokers    []string
 	client     *kgo.Client
 	values     map[string]string
@@ -49,18 +49,24 @@ func embedded(t *testing.T, options ...kfake.Opt) *kfake.Cluster {
 	return kafkatest.Embedded(t, append(options, kfake.GroupMinSessionTimeout(time.Second))...)
 }
 
-// onEmbedded returns a rig on a broker of its own. It makes the test parallel.
-func onEmbedded(t *testing.T, partitions int, settings ...string) *rig {
+// sharedBrokers is set while the integration tests repeat others on Apache Kafka.
+var sharedBrokers []string
+
+// onBus returns a rig on an embedded broker of its own, or on sharedBrokers. It makes the test parallel.
+func onBus(t *testing.T, partitions int, settings ...string) *rig {
 	t.Parallel()
+	if sharedBrokers != nil {
+		return newRig(t, sharedBrokers, partitions, settings...)
+	}
 	return newRig(t, embedded(t).ListenAddrs(), partitions, settings...)
 }
 
 // newRig creates an input topic. Settings are given as KEY=VALUE.
-func newRig(t *testing.T, brokers []string, partitions int, settings ...string) *rig {
+func newRig(t testing.TB, brokers []string, partitions int, settings ...string) *rig {
 	client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(50*time.Millisecond))
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
-	r := &rig{T: t, brokers: brokers, client: client, partitions: partitions, logs: &logBuffer{}, values: map[string]string{
+	r := &rig{TB: t, brokers: brokers, client: client, partitions: partitions, logs: &logBuffer{}, values: map[string]string{
 		"brokers": strings.Join(brokers, ","), "group": kafkatest.Name("lab"), "input-topic": kafkatest.Name("readings"),
 		"window": "100", "max-wait": "0", "session-timeout": "6s",
 	}}
@@ -241,7 +247,7 @@ func counted(events []schemas.Event) (records int) {
 }
 
 // byModel returns each model's events as JSON, in order.
-func byModel(t *testing.T, events []schemas.Event) map[string][]string {
+func byModel(t testing.TB, events []schemas.Event) map[string][]string {
 	lines := map[string][]string{}
 	for _, event := range events {
 		line, err := event.AppendJSON(nil)

@@ -25,13 +25,13 @@ var scopes = []string{"topic", "partition", "key"}
 func (r *rig) undisturbed() map[string][]string {
 	fresh := r.with("group=" + kafkatest.Name("undisturbed"))
 	require.NoError(r, fresh.runToEnd())
-	return byModel(r.T, fresh.events())
+	return byModel(r, fresh.events())
 }
 
 func TestEachRecordIsCountedOnceAndARestartChangesNothing(t *testing.T) {
 	for scope, models := range map[string]int{"topic": 1, "partition": 3, "key": 12} {
 		t.Run(scope, func(t *testing.T) {
-			r := onEmbedded(t, 3, "scope="+scope)
+			r := onBus(t, 3, "scope="+scope)
 			r.produce(3333)
 			first := r.start()
 			r.awaitRecords(3333, first)
@@ -71,7 +71,7 @@ func TestAFailureAtEachStepOfACommitChangesNothing(t *testing.T) {
 }
 
 func TestMaxWaitClosesAWindowThatAnIdlePartitionDoesNotHoldUp(t *testing.T) {
-	r := onEmbedded(t, 3, "max-wait=100ms", "output-format=json")
+	r := onBus(t, 3, "max-wait=100ms", "output-format=json")
 	service := r.start()
 	r.await("readiness", func() bool { return service.Status().Ready() })
 	r.produce(7, func(record *kgo.Record) { record.Partition = 1 })
@@ -82,7 +82,7 @@ func TestMaxWaitClosesAWindowThatAnIdlePartitionDoesNotHoldUp(t *testing.T) {
 }
 
 func TestEventsAreKeyedCloudEventsAndAssignmentsCoverEachReading(t *testing.T) {
-	r := onEmbedded(t, 2, "output-format=json", "assignments-topic=assignments")
+	r := onBus(t, 2, "output-format=json", "assignments-topic=assignments")
 	r.produce(250)
 	require.NoError(t, r.runToEnd())
 
@@ -102,7 +102,7 @@ func TestEventsAreKeyedCloudEventsAndAssignmentsCoverEachReading(t *testing.T) {
 }
 
 func TestTheObserverHearsOfEveryWindowAndCommit(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(3, garble)
 	r.produce(247)
 	var windows, records, rejected atomic.Int64
@@ -121,7 +121,7 @@ func TestTheObserverHearsOfEveryWindowAndCommit(t *testing.T) {
 }
 
 func TestAbortedInputIsNotRead(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	producer, err := kgo.NewClient(kgo.SeedBrokers(r.brokers...), kgo.TransactionalID("sensors"))
 	require.NoError(t, err)
 	defer producer.Close()
@@ -136,14 +136,14 @@ func TestAbortedInputIsNotRead(t *testing.T) {
 }
 
 func TestAnEmptyTopicEndsAnUntilEndRunAndAMissingOneFailsIt(t *testing.T) {
-	r := onEmbedded(t, 2)
+	r := onBus(t, 2)
 	require.NoError(t, r.runToEnd())
 	assert.Empty(t, r.events())
 	assert.ErrorContains(t, r.with("input-topic=redings").runToEnd(), "redings: no such topic")
 }
 
 func TestTheServiceWaitsForItsInputTopic(t *testing.T) {
-	r := onEmbedded(t, 1).with("input-topic=later")
+	r := onBus(t, 1).with("input-topic=later")
 	service := r.start()
 	r.await("the warning", func() bool { return strings.Contains(service.Status().Problem, "no such topic") })
 	r.createTopic("later", 1)
@@ -152,7 +152,7 @@ func TestTheServiceWaitsForItsInputTopic(t *testing.T) {
 }
 
 func TestTopicsThatWouldLoseDataAreRefused(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.createTopic("deleting", 1, "cleanup.policy=compact,delete")
 	assert.ErrorContains(t, r.with("checkpoint-topic=deleting").runToEnd(), "set cleanup.policy=compact")
 	assert.ErrorContains(t, r.with("output-topic=deleting").runToEnd(), "set cleanup.policy=delete")
@@ -160,7 +160,7 @@ func TestTopicsThatWouldLoseDataAreRefused(t *testing.T) {
 }
 
 func TestFromLatestIsPinnedAtTheFirstStart(t *testing.T) {
-	r := onEmbedded(t, 2, "from=latest")
+	r := onBus(t, 2, "from=latest")
 	r.produce(50)
 	require.NoError(t, r.runToEnd())
 	r.produce(30)
@@ -169,7 +169,7 @@ func TestFromLatestIsPinnedAtTheFirstStart(t *testing.T) {
 }
 
 func TestDeploymentsThatShareTopicsDoNotCorruptEachOther(t *testing.T) {
-	a := onEmbedded(t, 2, "checkpoint-topic=checkpoints", "output-topic=events")
+	a := onBus(t, 2, "checkpoint-topic=checkpoints", "output-topic=events")
 	sameInput := a.with("group=other", "granularity=1", "output-topic=other-events")
 	sameGroup := a.with("input-topic=plant")
 	sameGroup.createTopic("plant", 2)

@@ -60,7 +60,7 @@ func TestAnUnusableCheckpointStopsTheServiceUntilItIsReset(t *testing.T) {
 		"other scope":      {func(r *rig) *rig { return r.with("scope=partition") }, "--scope topic, not partition"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := onEmbedded(t, 2)
+			r := onBus(t, 2)
 			r.produce(600)
 			require.NoError(t, r.runToEnd())
 			r.produce(600)
@@ -98,7 +98,7 @@ func TestLostInputStopsTheServiceUnlessItIsToldToSkip(t *testing.T) {
 		}, "deleted and created again", 0, 500},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := onEmbedded(t, 1)
+			r := onBus(t, 1)
 			r.produce(200)
 			require.NoError(t, r.runToEnd())
 			c.lose(r)
@@ -113,7 +113,7 @@ func TestLostInputStopsTheServiceUnlessItIsToldToSkip(t *testing.T) {
 }
 
 func TestARunningServiceNoticesARecreatedTopic(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(100)
 	service := r.start()
 	r.awaitRecords(100, service)
@@ -128,7 +128,7 @@ func TestARunningServiceNoticesARecreatedTopic(t *testing.T) {
 func TestResetStartsAgainFromATimeWithFreshIDs(t *testing.T) {
 	for _, scope := range scopes {
 		t.Run(scope, func(t *testing.T) {
-			r := onEmbedded(t, 2, "scope="+scope)
+			r := onBus(t, 2, "scope="+scope)
 			r.produce(2400)
 			require.NoError(t, r.runToEnd())
 			from := epoch.Add(600 * time.Second).Format(time.RFC3339)
@@ -141,21 +141,21 @@ func TestResetStartsAgainFromATimeWithFreshIDs(t *testing.T) {
 }
 
 func TestStateIsNotChangedUnderARunningService(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(100)
 	r.awaitRecords(100, r.start())
 	assert.ErrorContains(t, r.state().Reset(t.Context(), false), "stop it first")
 }
 
 func TestAnImportGoesOnAsTheExportWould(t *testing.T) {
-	r := onEmbedded(t, 2, "scope=partition")
+	r := onBus(t, 2, "scope=partition")
 	r.produce(2000)
 	require.NoError(t, r.runToEnd())
 	file, before := r.export(), byModel(t, r.events())
 	r.produce(5000)
 	require.NoError(t, r.runToEnd())
 
-	heir := r.with("group=heir")
+	heir := r.with("group=" + r.values["group"] + "-heir")
 	require.NoError(t, heir.with("scope=topic").state().Import(t.Context(), bytes.NewReader(file)))
 	require.NoError(t, heir.runToEnd())
 	assert.Equal(t, 5000, counted(heir.events()))
@@ -170,7 +170,7 @@ func TestAnImportGoesOnAsTheExportWould(t *testing.T) {
 }
 
 func TestASpoiltExportChangesNothing(t *testing.T) {
-	r := onEmbedded(t, 1)
+	r := onBus(t, 1)
 	r.produce(200)
 	require.NoError(t, r.runToEnd())
 	file := string(r.export())
@@ -181,7 +181,7 @@ func TestASpoiltExportChangesNothing(t *testing.T) {
 }
 
 func TestACheckpointLargerThanAMessageRestoresAndLeavesNoStalePieces(t *testing.T) {
-	r := onEmbedded(t, 1, "window=1500")
+	r := onBus(t, 1, "window=1500")
 	names := make([]string, 128)
 	for i := range names {
 		names[i] = fmt.Sprint("f", i)
