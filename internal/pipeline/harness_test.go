@@ -33,13 +33,19 @@ type rig struct {
 	stored  map[string]pipeline.Parts
 }
 
-func newRig(t *testing.T, values settings) *rig {
+func optionsFor(t *testing.T, values settings, features []string) pipeline.Options {
 	t.Helper()
 	loaded, err := config.New(values)
 	require.NoError(t, err)
-	r := &rig{t: t, random: rand.New(rand.NewPCG(1, 2)), wall: epoch.AddDate(1, 0, 0), stored: map[string]pipeline.Parts{}}
-	r.options, err = setup.Pipeline(loaded, []string{"x", "y"}, "topic")
+	options, err := setup.Pipeline(loaded, features, "topic")
 	require.NoError(t, err)
+	return options
+}
+
+func newRig(t *testing.T, values settings) *rig {
+	t.Helper()
+	r := &rig{t: t, random: rand.New(rand.NewPCG(1, 2)), wall: epoch.AddDate(1, 0, 0), stored: map[string]pipeline.Parts{}}
+	r.options = optionsFor(t, values, []string{"x", "y"})
 	r.start()
 	return r
 }

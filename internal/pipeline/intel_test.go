@@ -14,7 +14,6 @@ import (
 	"escalier/config"
 	"escalier/internal/files"
 	"escalier/internal/pipeline"
-	"escalier/internal/setup"
 	"escalier/schemas"
 )
 
@@ -68,17 +67,15 @@ func TestDyingIntelMotesStrayAndHealthyOnesDoNot(t *testing.T) {
 	}
 	for _, window := range []string{"1000", "10000"} {
 		t.Run(window, func(t *testing.T) {
-			loaded, err := config.New(settings{"window": window})
+			loaded, err := config.New(nil)
 			require.NoError(t, err)
 			reader, err := files.Open(filepath.Join(data, "intel", "data.txt.gz"), loaded.Input, loaded.File, nil)
 			require.NoError(t, err)
 			defer reader.Close()
 			require.Equal(t, []string{"humidity", "light", "temperature", "voltage"}, reader.Features())
-			options, err := setup.Pipeline(loaded, reader.Features(), "intel")
-			require.NoError(t, err)
 
 			score := intelScore{firstHot: map[string]int{}, strayed: map[string]bool{}, caught: map[string]bool{}, events: map[string]int{}}
-			p, err := pipeline.New(options, score.add)
+			p, err := pipeline.New(optionsFor(t, settings{"window": window}, reader.Features()), score.add)
 			require.NoError(t, err)
 			var batch schemas.Batch
 			for err = reader.Next(&batch); !errors.Is(err, io.EOF); err = reader.Next(&batch) {

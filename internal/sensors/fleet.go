@@ -129,7 +129,7 @@ func (f *Fleet) Review(w Window) []Finding {
 	f.findings, f.heard = f.findings[:0], f.heard[:0]
 	f.sensors = append(f.sensors, make([]*sensor, max(0, len(f.names)-len(f.sensors)))...)
 	f.welcomePlaces(w.Clusters)
-	w.Ranges = f.rhythm.widen(w.Ranges)
+	w.Ranges = f.ranges(&w)
 	for i, heard := range w.Heard {
 		f.readings++
 		if heard.Sensor == 0 {
@@ -152,7 +152,7 @@ func (f *Fleet) Review(w Window) []Finding {
 	if f.readings >= f.nextRollCall {
 		f.nextRollCall = f.readings + int64(len(f.sensors)/4)
 		f.rollCall(w.Now)
-		f.rhythm.observe(f.shareAway(), w.Clusters, len(w.Heard))
+		f.rhythm.observe(f.shareAway(), &w)
 	}
 	return f.findings
 }

@@ -1,15 +1,30 @@
 package sensors
 
 import (
+	"iter"
 	"math"
 	"slices"
 
 	"escalier/clustering"
 )
 
-// The fleet is on a trip from when this share of its sensors have strayed until nearly all are back.
-// Clusters with tripCluster of the readings say where it went.
-const tripBegins, tripEnds, tripCluster = 1. / 3, 0.1, 0.15
+const (
+	// The fleet is on a trip from when this share of its sensors have strayed until nearly all are back.
+	tripBegins, tripEnds = 0.25, 0.1
+	// A cluster with crowdShare of a window's readings says where the fleet is, to crowdDeviations.
+	crowdShare, crowdDeviations = 0.2, 4
+)
+
+// crowds yields the clusters that hold much of the fleet.
+func crowds(w *Window) iter.Seq[clustering.Cluster] {
+	return func(yield func(clustering.Cluster) bool) {
+		for _, c := range w.Clusters {
+			if c.Size >= leastCompany && float64(c.Size) > crowdShare*float64(len(w.Heard)) && !yield(c) {
+				return
+			}
+		}
+	}
+}
 
 func inRange(values []float64, ranges []clustering.Range) bool {
 	for f, value := range values {
@@ -40,6 +55,34 @@ func (b box) cover(f int, low, high float64) {
 	}
 }
 
+func (b box) coverCluster(c clustering.Cluster) {
+	for f, center := range c.Center {
+		reach := float64(crowdDeviations * c.Spread[f])
+		b.cover(f, center-reach, center+reach)
+	}
+}
+
+// widen returns ranges that also hold the box.
+func (b box) widen(ranges []clustering.Range) []clustering.Range {
+	ranges = slices.Clone(ranges)
+	for f := range ranges {
+		ranges[f].Low, ranges[f].High = min(ranges[f].Low, b.low[f]), max(ranges[f].High, b.high[f])
+	}
+	return ranges
+}
+
+// ranges returns the fleet's ranges for a window: the model's, with the fleet's known rhythm, and with
+// any crowd that has moved just past them.
+func (f *Fleet) ranges(w *Window) []clustering.Range {
+	ranges, near := f.rhythm.known.widen(w.Ranges), emptyBox(f.features)
+	for c := range crowds(w) {
+		if againstRanges(c.Center, ranges).score <= farOutside {
+			near.coverCluster(c)
+		}
+	}
+	return near.widen(ranges)
+}
+
 // A rhythm remembers where much of the fleet went together and came back from, as when the lights go
 // on and off. Those values are in range from then on. A fault that merely lasts never comes back.
 type rhythm struct {
@@ -51,23 +94,12 @@ func newRhythm(features int) rhythm {
 	return rhythm{known: emptyBox(features), trip: emptyBox(features)}
 }
 
-func (r *rhythm) widen(ranges []clustering.Range) []clustering.Range {
-	ranges = slices.Clone(ranges)
-	for f := range ranges {
-		ranges[f].Low, ranges[f].High = min(ranges[f].Low, r.known.low[f]), max(ranges[f].High, r.known.high[f])
-	}
-	return ranges
-}
-
-func (r *rhythm) observe(shareAway float64, clusters []clustering.Cluster, readings int) {
+func (r *rhythm) observe(shareAway float64, w *Window) {
 	switch {
 	case shareAway >= tripBegins:
 		r.away = true
-		for _, c := range clusters {
-			for f := 0; float64(c.Size) > tripCluster*float64(readings) && f < len(c.Center); f++ {
-				reach := float64(homeDeviations * c.Spread[f])
-				r.trip.cover(f, c.Center[f]-reach, c.Center[f]+reach)
-			}
+		for c := range crowds(w) {
+			r.trip.coverCluster(c)
 		}
 	case r.away && shareAway <= tripEnds:
 		for f := range r.trip.low {

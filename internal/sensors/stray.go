@@ -34,7 +34,7 @@ func (f *Fleet) judge(index int32, s *sensor, values []float64, assigned cluster
 		}
 		against := s.againstHomes
 		if s.doubt = min(s.doubt+1, proof); outside {
-			s.doubt, against = proof, againstRanges
+			s.calm, s.doubt, against = 0, proof, againstRanges
 		}
 		if s.doubt == proof && s.suspicion == nil {
 			s.suspicion = f.finding(Strayed, index, values, against(values, ranges))
