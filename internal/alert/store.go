@@ -50,11 +50,10 @@ func openStore(ctx context.Context, client *wire.Client, topic string) (*store, 
 
 func (s *store) load(ctx context.Context, client *wire.Client) (board, bookmark, error) {
 	latest := map[string][]byte{}
-	err := client.ReadToEnd(ctx, s.topic, 0, func(m *record.Message) error {
+	err := client.ReadToEnd(ctx, s.topic, 0, func(m *record.Message) {
 		if latest[string(m.Key)] = append([]byte(nil), m.Value...); m.Value == nil {
 			delete(latest, string(m.Key))
 		}
-		return nil
 	})
 	firing, mark := board{}, bookmark{Began: time.Now()}
 	if err != nil {

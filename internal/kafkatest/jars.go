@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,18 +17,22 @@ import (
 //go:embed pom.xml
 var pom []byte
 
-// Jars returns the folder of Kafka's jars in the user's cache. Maven fills it the first time.
-var Jars = sync.OnceValues(func() (string, error) {
+// Jars returns the folder of a Kafka broker's jars.
+var Jars = sync.OnceValues(func() (string, error) { return MavenJars(pom) })
+
+// MavenJars returns a folder in the user's cache with the jars that a pom.xml depends on. Maven
+// fills it the first time. The property kafka.version stands for Version.
+func MavenJars(pom []byte) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Join(cache, "escalier", "kafka-"+Version)
+	folder := filepath.Join(cache, "escalier", fmt.Sprintf("jars-%s-%08x", Version, crc32.ChecksumIEEE(pom)))
 	if exists(folder) {
 		return folder, nil
 	}
-	return folder, fetchJars(folder)
-})
+	return folder, fetchJars(pom, folder)
+}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
@@ -35,7 +40,7 @@ func exists(path string) bool {
 }
 
 // fetchJars makes the folder appear whole or not at all, since test binaries may race to it.
-func fetchJars(folder string) error {
+func fetchJars(pom []byte, folder string) error {
 	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
 		return err
 	}
@@ -51,7 +56,7 @@ func fetchJars(folder string) error {
 		"org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies")
 	maven.Dir = work
 	if output, err := maven.CombinedOutput(); err != nil {
-		return fmt.Errorf("fetching Kafka's jars with Maven: %w\n%s", err, output)
+		return fmt.Errorf("fetching jars with Maven: %w\n%s", err, output)
 	}
 	if err := os.Rename(filepath.Join(work, "jars"), folder); err != nil && !exists(folder) {
 		return err

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars of an Apache Kafka broker. The version comes from jars.go. -->
+<!-- The jars of an Apache Kafka broker. kafka.version is given on the command line. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>escalier</groupId>

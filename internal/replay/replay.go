@@ -83,7 +83,6 @@ func Publish(ctx context.Context, client *wire.Client, name string, source Sourc
 func (p *publisher) read(ctx context.Context, source Source, batch *schemas.Batch) error {
 	flushed := make(chan error, 1)
 	timer := time.AfterFunc(linger, func() { flushed <- p.producer.Flush(ctx) })
-	batch.Reset()
 	err := source.Next(batch)
 	if !timer.Stop() {
 		if err := <-flushed; err != nil {
@@ -99,7 +98,9 @@ func (p *publisher) publish(ctx context.Context, source Source, batch *schemas.B
 	for i, row := range batch.Records {
 		if row.Rejection != nil {
 			p.add(row.Key, source.Text(i))
-			p.totals.Unreadable++
+			if p.totals.Unreadable++; p.totals.Unreadable == 1 {
+				slog.Warn("publishing unreadable rows as they are, for the dead-letter topic", "first", row.Offset, "cause", row.Rejection.Detail)
+			}
 		}
 		for range row.Readings {
 			if err := p.awaitTurn(ctx, batch.Times[reading]); err != nil {

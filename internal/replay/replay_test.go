@@ -77,7 +77,7 @@ func TestPartitionsMergeBackIntoTheSourcesOrder(t *testing.T) {
 	}
 	var merged []arrival
 	for partition := range int32(4) {
-		require.NoError(t, client.ReadToEnd(t.Context(), "readings", partition, func(m *record.Message) error {
+		require.NoError(t, client.ReadToEnd(t.Context(), "readings", partition, func(m *record.Message) {
 			row, ok := rows[string(m.Value)]
 			require.True(t, ok)
 			if delete(rows, string(m.Value)); row < 5000 {
@@ -85,7 +85,6 @@ func TestPartitionsMergeBackIntoTheSourcesOrder(t *testing.T) {
 				require.Equal(t, wire.Partition(m.Key, 4), partition)
 			}
 			merged = append(merged, arrival{m.Timestamp, row})
-			return nil
 		}))
 	}
 	assert.Empty(t, rows)

@@ -13,9 +13,24 @@ import (
 	"escalier/internal/record"
 )
 
-func brokers(t *testing.T) []string { return kafkatest.Shared(t) }
+func TestIntegrationApacheKafka(t *testing.T) {
+	embedded, apache := brokers, kafkatest.Shared(t)
+	brokers = func(*testing.T) []string { return apache }
+	defer func() { brokers = embedded }()
 
-func TestLogAppendTime(t *testing.T) {
+	t.Run("topics", TestTopics)
+	t.Run("offsets", TestOffsets)
+	t.Run("transactions", TestOnlyCommittedWorkShows)
+	t.Run("open transaction", TestReadToEndWaitsForAnOpenTransaction)
+	t.Run("fetch", TestFetchReadsWhatFranzGoCommitted)
+	t.Run("produce", TestFranzGoReadsWhatWeWrite)
+	t.Run("lost acknowledgement", TestALostAcknowledgementStoresNothingTwice)
+	t.Run("commit in doubt", TestACommitInDoubtIsNotRepeated)
+	t.Run("log append time", testLogAppendTime)
+}
+
+// testLogAppendTime needs what the embedded broker lacks.
+func testLogAppendTime(t *testing.T) {
 	c := dial(t, brokers(t))
 	topic := newTopic(t, c, 1, map[string]string{"message.timestamp.type": "LogAppendTime"})
 	before := time.Now().Add(-time.Minute).UnixMilli()

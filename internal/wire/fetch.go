@@ -144,31 +144,36 @@ func unpackAll(topic string, fetched []*Records, share int) error {
 	return nil
 }
 
-// ReadToEnd visits a partition's committed records, from its start to its present high watermark.
-// It waits for open transactions below that to end, since committed records may lie behind them.
-// A message is valid only during its visit.
-func (c *Client) ReadToEnd(ctx context.Context, topic string, partition int32, visit func(*record.Message) error) error {
-	ends, err := c.listOffsets(ctx, topic, []int32{partition}, HighWatermark)
-	if err != nil {
-		return err
-	}
-	next, err := c.listOffsets(ctx, topic, []int32{partition}, Earliest)
-	if err != nil {
-		return err
-	}
-	for next[partition] < ends[partition] {
-		fetched, err := c.Fetch(ctx, topic, next, time.Second)
+// Read visits a partition's committed records from one offset up to another, until visit returns
+// false. It waits for open transactions in that range to end. A message is valid only during its visit.
+func (c *Client) Read(ctx context.Context, topic string, partition int32, from, to int64, visit func(*record.Message) bool) error {
+	for from < to {
+		fetched, err := c.Fetch(ctx, topic, map[int32]int64{partition: from}, time.Second)
 		if err != nil {
 			return err
 		}
 		records := fetched[0]
 		for i := range records.Messages {
-			if err := visit(&records.Messages[i]); err != nil {
-				return err
+			if m := &records.Messages[i]; m.Offset >= to || !visit(m) {
+				return nil
 			}
 		}
-		next[partition] = records.Next
+		from = records.Next
 		records.Release()
 	}
 	return nil
+}
+
+// ReadToEnd is Read from the partition's start to its present high watermark. The last stable
+// offset would not do, since committed records may lie behind an open transaction.
+func (c *Client) ReadToEnd(ctx context.Context, topic string, partition int32, visit func(*record.Message)) error {
+	ends, err := c.listOffsets(ctx, topic, []int32{partition}, HighWatermark)
+	if err != nil {
+		return err
+	}
+	starts, err := c.listOffsets(ctx, topic, []int32{partition}, Earliest)
+	if err != nil {
+		return err
+	}
+	return c.Read(ctx, topic, partition, starts[partition], ends[partition], func(m *record.Message) bool { visit(m); return true })
 }

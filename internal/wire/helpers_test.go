@@ -13,6 +13,9 @@ import (
 	"escalier/internal/record"
 )
 
+// brokers is where a test runs. The integration tests swap in Apache Kafka.
+var brokers = func(t *testing.T) []string { return kafkatest.Embedded(t).ListenAddrs() }
+
 func dial(t testing.TB, addresses []string) *Client {
 	t.Helper()
 	client, err := Dial(t.Context(), config.Bus{Brokers: addresses})
@@ -39,11 +42,10 @@ func value(text string) *record.Message { return &record.Message{Value: []byte(t
 
 func readAll(t *testing.T, c *Client, topic string, partition int32) (messages []record.Message) {
 	t.Helper()
-	require.NoError(t, c.ReadToEnd(t.Context(), topic, partition, func(m *record.Message) error {
+	require.NoError(t, c.ReadToEnd(t.Context(), topic, partition, func(m *record.Message) {
 		kept := *m
 		kept.Key, kept.Value, kept.Headers = bytes.Clone(m.Key), bytes.Clone(m.Value), bytes.Clone(m.Headers)
 		messages = append(messages, kept)
-		return nil
 	}))
 	return messages
 }

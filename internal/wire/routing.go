@@ -30,8 +30,6 @@ type Topic struct {
 	Partitions int
 
 	leaders []leader
-	// rights has a bit for each operation that we may perform, by Kafka's numbering.
-	rights int32
 }
 
 type leader struct{ broker, epoch int32 }
@@ -106,7 +104,7 @@ func (c *Client) lookUp(ctx context.Context, name string) (Topic, error) {
 	if err := verdict(found.ErrorCode, "", ACL{"Describe", ResourceTopic, name}); err != nil {
 		return Topic{}, err
 	}
-	topic := Topic{Name: name, Partitions: len(found.Partitions), leaders: make([]leader, len(found.Partitions)), rights: found.AuthorizedOperations}
+	topic := Topic{Name: name, Partitions: len(found.Partitions), leaders: make([]leader, len(found.Partitions))}
 	if found.TopicID != [16]byte{} {
 		topic.ID = base64.RawURLEncoding.EncodeToString(found.TopicID[:])
 	}

@@ -34,7 +34,7 @@ func (c *Client) Ensure(ctx context.Context, spec TopicSpec) (Topic, error) {
 	if !errors.Is(err, ErrNoTopic) {
 		return topic, err
 	}
-	if err := retry(ctx, patience, Transient, func() error { return c.create(ctx, spec) }); err != nil {
+	if err := retry(ctx, patience, Transient, func() error { return c.create(ctx, spec, false) }); err != nil {
 		return topic, while(err, "creating the missing topic %s", spec.Name)
 	}
 	// The controller answers before the brokers have heard of the topic.
@@ -45,13 +45,14 @@ func (c *Client) Ensure(ctx context.Context, spec TopicSpec) (Topic, error) {
 	return topic, err
 }
 
-func (c *Client) create(ctx context.Context, spec TopicSpec) error {
+func (c *Client) create(ctx context.Context, spec TopicSpec, validateOnly bool) error {
 	topic := createtopics.RequestTopic{Name: spec.Name, NumPartitions: int32(spec.Partitions), ReplicationFactor: -1}
 	for name, value := range spec.Config {
 		topic.Configs = append(topic.Configs, createtopics.RequestConfig{Name: name, Value: value})
 	}
-	response, err := sendToController[*createtopics.Response](ctx, c,
-		&createtopics.Request{Topics: []createtopics.RequestTopic{topic}, TimeoutMs: int32(brokerTimeout.Milliseconds())})
+	response, err := sendToController[*createtopics.Response](ctx, c, &createtopics.Request{
+		Topics: []createtopics.RequestTopic{topic}, TimeoutMs: int32(brokerTimeout.Milliseconds()), ValidateOnly: validateOnly,
+	})
 	if err != nil {
 		return err
 	}
