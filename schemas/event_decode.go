@@ -46,68 +46,37 @@ func (e *Event) complete() bool {
 	return false
 }
 
+// decodeAvroEvent follows EventSchema field by field. goavro would allocate whatever size a damaged
+// message claims, unless a limit is lowered for the whole of the importing program.
 func decodeAvroEvent(body []byte) (Event, error) {
-	decoded, rest, err := eventCodec.NativeFromBinary(body)
-	if err != nil {
-		return Event{}, err
+	r := &avroReader{rest: body}
+	event := Event{ID: r.text(), Type: r.text(), Model: r.text(), Window: r.long()}
+	if r.present() {
+		event.Time = TimeOf(r.long())
 	}
-	if len(rest) > 0 {
-		return Event{}, fmt.Errorf("%d bytes follow its end", len(rest))
+	hasCluster := r.nextPresent()
+	cluster := &Cluster{optional(r, r.long), optional(r, r.values), optional(r, r.values), optional(r, r.long)}
+	event.Parents, event.Children = optionalList(r, r.long), optionalList(r, r.long)
+	hasSummary := r.nextPresent()
+	summary := &Summary{
+		optional(r, r.long), optional(r, r.long), optional(r, r.long), optional(r, r.long), optional(r, r.long),
+		optionalList(r, func() Cluster { return Cluster{ClusterID: r.long(), Center: r.values(), Size: r.long()} }),
+		optionalList(r, func() OffsetRange { return OffsetRange{int32(r.long()), r.long(), r.long()} }),
+		optional(r, r.text),
 	}
-	native := decoded.(record)
-	event := Event{ID: native["id"].(string), Type: native["type"].(string), Model: native["model"].(string), Window: native["window"].(int64)}
-	if native["time"] != nil {
-		event.Time = TimeOf(optional[int64](native["time"]))
+	hasFinding := r.nextPresent()
+	finding := &Finding{optional(r, r.text), optional(r, r.values), optional(r, r.double), optionalList(r, r.text)}
+	if r.broken || len(r.rest) > 0 {
+		return Event{}, errors.New("its bytes do not follow the event schema")
 	}
-	long := func(field string) int64 { return optional[int64](native[field]) }
-	list := func(field string) []any { return optional[[]any](native[field]) }
-	values := func(field string) Values { return valuesOf(optional[record](native[field])) }
-	if native["cluster_id"] != nil {
-		event.Cluster = &Cluster{long("cluster_id"), values("center"), values("spread"), long("size")}
+	if hasCluster {
+		event.Cluster = cluster
 	}
-	if native["parents"] != nil {
-		event.Parents, event.Children = convert(list("parents"), as[int64]), convert(list("children"), as[int64])
+	if hasSummary {
+		event.Summary = summary
 	}
-	if native["records"] != nil {
-		event.Summary = &Summary{
-			long("records"), long("rejected"), long("readings"), long("late"), long("outliers"),
-			convert(list("clusters"), clusterOf), convert(list("offsets"), offsetRangeOf), optional[string](native["note"]),
-		}
-	}
-	if native["sensor"] != nil {
-		event.Finding = &Finding{
-			optional[string](native["sensor"]), values("reading"),
-			optional[float64](native["score"]), convert(list("features"), as[string]),
-		}
+	if hasFinding {
+		event.Finding = finding
 	}
 	return event, nil
-}
-
-func as[T any](native any) T { return native.(T) }
-
-// optional unwraps a union of null and T, giving the zero T for null.
-func optional[T any](union any) (value T) {
-	branches, _ := union.(record)
-	for _, branch := range branches {
-		value = branch.(T)
-	}
-	return value
-}
-
-func valuesOf(native record) Values {
-	values := make(Values, len(native))
-	for feature, value := range native {
-		values[feature] = value.(float64)
-	}
-	return values
-}
-
-func clusterOf(native any) Cluster {
-	fields := native.(record)
-	return Cluster{ClusterID: fields["cluster_id"].(int64), Center: valuesOf(fields["center"].(record)), Size: fields["size"].(int64)}
-}
-
-func offsetRangeOf(native any) OffsetRange {
-	fields := native.(record)
-	return OffsetRange{fields["partition"].(int32), fields["first"].(int64), fields["last"].(int64)}
 }

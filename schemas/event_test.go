@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -64,6 +65,39 @@ func TestDecodeEventRefusesOtherMessages(t *testing.T) {
 	for _, message := range []string{"", "hello", `{"type":"cluster.appeared"}`, `{"temperature":3}`, string(avro[:20]), string(avro) + "x"} {
 		_, err := DecodeEvent([]byte(message))
 		require.ErrorContains(t, err, "not an escalier event", "%q", message)
+	}
+}
+
+func FuzzDecodeEvent(f *testing.F) {
+	for _, event := range sampleEvents() {
+		for _, message := range encodings(f, &event) {
+			f.Add(message)
+		}
+	}
+	// A list of parents that claims a billion items.
+	f.Add(append([]byte(slices.Clone(EventFraming)), 0, 0, 0, 0, 0, 0, 0, 0, 0, valueBranch, 0xFE, 0xFF, 0xFF, 0xFF, 0x07))
+	f.Fuzz(func(t *testing.T, message []byte) {
+		event, err := DecodeEvent(message)
+		if err != nil {
+			return
+		}
+		for _, again := range encodings(t, &event) {
+			_, err := DecodeEvent(again)
+			require.NoError(t, err)
+		}
+	})
+}
+
+func TestEventsAreAvro(t *testing.T) {
+	for _, event := range sampleEvents() {
+		native, rest, err := eventCodec.NativeFromSingle(encodings(t, &event)[1])
+		require.NoError(t, err)
+		require.Empty(t, rest)
+		rewritten, err := eventCodec.SingleFromNative(nil, native)
+		require.NoError(t, err)
+		decoded, err := DecodeEvent(rewritten)
+		require.NoError(t, err)
+		require.Equal(t, event, decoded)
 	}
 }
 

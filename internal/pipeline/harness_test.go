@@ -33,7 +33,7 @@ type rig struct {
 	stored  map[string]pipeline.Parts
 }
 
-func optionsFor(t *testing.T, values settings, features []string) pipeline.Options {
+func optionsFor(t testing.TB, values settings, features []string) pipeline.Options {
 	t.Helper()
 	loaded, err := config.New(values)
 	require.NoError(t, err)

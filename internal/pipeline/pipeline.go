@@ -5,12 +5,8 @@ package pipeline
 
 import (
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
-	"escalier/clustering"
-	"escalier/internal/sensors"
 	"escalier/schemas"
 )
 
@@ -87,46 +83,3 @@ func (p *Pipeline) each(visit func(*stream) error) error {
 
 // NextClusterID returns an id above all that the pipeline has used.
 func (p *Pipeline) NextClusterID() int64 { return p.nextID }
-
-// Models lists the names of the models in order.
-func (p *Pipeline) Models() []string {
-	if p.options.PerKey {
-		return slices.Sorted(maps.Keys(p.keys.streams))
-	}
-	return []string{p.main.name}
-}
-
-// A ModelState is a copy of what a model knows now.
-type ModelState struct {
-	Features []string
-	// Windows counts the closed windows, and Pending the readings that wait for the next.
-	Windows  int64
-	Pending  int
-	Clusters []clustering.Cluster
-	Sensors  []sensors.Status
-}
-
-// Describe reports on a model, if there is one of that name.
-func (p *Pipeline) Describe(model string) (ModelState, bool) {
-	s := p.find(model)
-	if s == nil {
-		return ModelState{}, false
-	}
-	return ModelState{p.options.Features, s.number, s.open.len(), s.model.Clusters(), s.fleet.Statuses()}, true
-}
-
-// Score places a reading, a value or NaN per feature, without learning from it.
-func (p *Pipeline) Score(model string, values []float64) (clustering.Assignment, bool) {
-	s := p.find(model)
-	if s == nil {
-		return clustering.Assignment{}, false
-	}
-	return s.model.Score(values), true
-}
-
-func (p *Pipeline) find(model string) *stream {
-	if !p.options.PerKey && model == p.main.name {
-		return p.main
-	}
-	return p.keys.streams[model]
-}

@@ -95,9 +95,9 @@ func TestSensorStateIsBounded(t *testing.T) {
 		r.send(strconv.Itoa(i), epoch, 10, 10)
 	}
 	r.restart()
-	state, _ := r.Describe("topic")
-	require.LessOrEqual(t, len(state.Sensors), 200)
-	require.Equal(t, "steady", state.Sensors[len(state.Sensors)-1].Sensor)
+	require.InDelta(t, 175, r.Census().Sensors, 25)
+	_, kept := r.Sensor("topic", "steady")
+	require.True(t, kept)
 	require.Less(t, len(r.stored["model/"]["sensors"]), 300*200)
 }
 

@@ -57,16 +57,6 @@ type Finding struct {
 	Blamed []int
 }
 
-// A Status is a sensor's present state.
-type Status struct {
-	Sensor          string
-	Cluster         clustering.ClusterID
-	Strayed, Silent bool
-	Reading         []float64
-	// Time is that of the last reading, in microseconds, or schemas.NoTime.
-	Time int64
-}
-
 // A sensor is all that is known of one sensor.
 type sensor struct {
 	last    []float64
@@ -202,16 +192,4 @@ func (f *Fleet) Evict(inUse func(keep func(index int32))) {
 		f.names[index], f.sensors[index], f.free = "", nil, append(f.free, index)
 	}
 	slices.Sort(f.free)
-}
-
-// Statuses describes every sensor that a window has held, by name.
-func (f *Fleet) Statuses() []Status {
-	var statuses []Status
-	for index, s := range f.sensors {
-		if s != nil {
-			statuses = append(statuses, Status{f.names[index], s.cluster, s.strayed, s.silent, slices.Clone(s.last), s.time})
-		}
-	}
-	slices.SortFunc(statuses, func(a, b Status) int { return cmp.Compare(a.Sensor, b.Sensor) })
-	return statuses
 }
