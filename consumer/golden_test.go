@@ -43,7 +43,7 @@ func TestGoldenCheckpointsStillRestore(t *testing.T) {
 			require.NoError(t, err)
 			saved := models["golden"]
 			require.NotEmpty(t, saved.Clusters)
-			assert.Equal(t, []int{15, 50, 12}, []int{int(saved.Windows), saved.Pending, len(saved.Sensors)})
+			assert.Equal(t, []int{15, 50, 12}, []int{int(saved.Windows), saved.Pending, saved.Sensors})
 
 			r.produced = goldenRecords // the new topic carries on the fleet's story
 			r.produce(50)

@@ -128,7 +128,7 @@ func showState(c stateCall) error {
 
 func showModel(out io.Writer, task int32, name string, model pipeline.ModelState) {
 	fmt.Fprintf(out, "model %q (task %d): %d windows, %d readings waiting, %d sensors, %d clusters\n",
-		name, task, model.Windows, model.Pending, len(model.Sensors), len(model.Clusters))
+		name, task, model.Windows, model.Pending, model.Sensors, len(model.Clusters))
 	for _, cluster := range model.Clusters {
 		center := listPairs("%s=%.5g", schemas.NamedValues(model.Features, cluster.Center))
 		fmt.Fprintf(out, "  cluster %d  size %d  %s\n", cluster.ID, cluster.Size, prose.Text(center))

@@ -53,6 +53,7 @@ type ModelState struct {
 	// Windows counts the closed windows, and Pending the readings that wait for the next.
 	Windows  int64
 	Pending  int
+	Sensors  int
 	Clusters []clustering.Cluster
 }
 
@@ -62,7 +63,8 @@ func (p *Pipeline) Describe(model string) (ModelState, bool) {
 	if s == nil {
 		return ModelState{}, false
 	}
-	return ModelState{p.options.Features, s.number, s.open.len(), s.model.Clusters()}, true
+	known, _, _ := s.fleet.Count()
+	return ModelState{p.options.Features, s.number, s.open.len(), known, s.model.Clusters()}, true
 }
 
 // Sensors yields the sensors that a model's windows have held, in no particular order.
