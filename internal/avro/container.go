@@ -189,8 +189,9 @@ func decompressor(codec string) (func(*bytes.Buffer, []byte) error, error) {
 }
 
 func expand(dst *bytes.Buffer, source io.Reader) error {
-	size, err := dst.ReadFrom(io.LimitReader(source, MaxBlockSize+1))
-	if size > MaxBlockSize {
+	// Stopping short of the limit keeps the buffer from doubling past it.
+	size, err := dst.ReadFrom(io.LimitReader(source, MaxBlockSize-bytes.MinRead))
+	if size == MaxBlockSize-bytes.MinRead {
 		return errBlockSize
 	}
 	return err

@@ -72,14 +72,14 @@ func (r *Reader) Int() int64 {
 	return n
 }
 
-// Boolean reads a boolean as 0 or 1.
-func (r *Reader) Boolean() int64 {
+// Boolean reads a boolean.
+func (r *Reader) Boolean() bool {
 	b := r.Fixed(1)
 	if len(b) == 0 || b[0] > 1 {
 		r.fail(errChoice)
-		return 0
+		return false
 	}
-	return int64(b[0])
+	return b[0] == 1
 }
 
 // Float reads a float.

@@ -1,93 +1,11 @@
 package decode
 
 import (
-	"context"
-	byteorder "encoding/binary"
 	"math"
+	"slices"
 
-	"github.com/linkedin/goavro/v2"
-
-	"escalier/config"
 	"escalier/internal/avro"
 )
-
-// The sizes of the two headers: a marker, then a fingerprint or a schema id.
-const (
-	singleObjectHeader = 2 + 8
-	confluentHeader    = 1 + 4
-)
-
-// ownSchemaName is the name of schemas.ReadingSchema.
-const ownSchemaName = "escalier.Reading"
-
-func isSingleObject(data []byte) bool {
-	return len(data) >= singleObjectHeader && data[0] == 0xC3 && data[1] == 0x01
-}
-
-func isConfluent(data []byte) bool { return len(data) >= confluentHeader && data[0] == 0 }
-
-// ownSettings ignores the paths in the settings, which describe what replay read and not what it wrote.
-func ownSettings(input config.Input) config.Input {
-	return config.Input{ID: "sensor", Time: "time", Readings: "values", Filter: input.Filter}
-}
-
-// addSchema makes a schema known by its fingerprint, and by the one that producers built on goavro write.
-func (f *Format) addSchema(text string) (*avro.Schema, error) {
-	schema, err := avro.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	f.fingerprints[schema.Fingerprint()] = schema
-	if codec, err := goavro.NewCodec(text); err == nil {
-		f.fingerprints[codec.Rabin] = schema
-	}
-	return schema, nil
-}
-
-// walkAvro finds the writer's schema by the record's framing.
-func (d *Decoder) walkAvro(ctx context.Context, data []byte) error {
-	f := d.format
-	if isSingleObject(data) && f.file.Schema == "" {
-		fingerprint := byteorder.LittleEndian.Uint64(data[2:])
-		if schema := f.fingerprints[fingerprint]; schema != nil {
-			return d.walkDatum(schema, data[singleObjectHeader:])
-		}
-		if f.schema == nil {
-			return reject(UnknownSchema, "single-object Avro with the fingerprint %016x: give its schema with --schema", fingerprint)
-		}
-	}
-	switch {
-	case f.schema != nil && f.input.InputFormat != "confluent":
-		return d.walkDatum(f.schema, data)
-	case !isConfluent(data):
-		return reject(Malformed, "%.20q has no Avro header (bare Avro needs --schema)", data)
-	case f.registry != nil:
-		return d.walkRegistered(ctx, byteorder.BigEndian.Uint32(data[1:]), data[confluentHeader:])
-	case f.schema != nil:
-		return d.walkDatum(f.schema, data[confluentHeader:])
-	}
-	return reject(UnknownSchema, "Confluent framing with the schema id %d: set --schema-registry", byteorder.BigEndian.Uint32(data[1:]))
-}
-
-func (d *Decoder) walkDatum(schema *avro.Schema, data []byte) error {
-	layout := d.configured
-	if schema.Name == ownSchemaName {
-		layout = d.own
-	}
-	root := d.begin(layout)
-	if schema.Kind < avro.Record {
-		root = layout.column("value")
-	}
-	d.avro.Reset(data)
-	d.project(schema, root, 0)
-	if err := d.avro.Err(); err != nil {
-		return reject(Malformed, "not Avro of the schema %s: %v", schema.Name, err)
-	}
-	if left := len(d.avro.Rest()); left > 0 {
-		return reject(Malformed, "not Avro of the schema %s: %d bytes are left over (is the schema or the framing another?)", schema.Name, left)
-	}
-	return nil
-}
 
 // project reads a value of the schema s into the field f, and skips what has no use.
 func (d *Decoder) project(s *avro.Schema, f *field, depth int) {
@@ -100,7 +18,6 @@ func (d *Decoder) project(s *avro.Schema, f *field, depth int) {
 	if s.Kind == avro.Union {
 		s = r.Branch(s)
 	}
-	var v value
 	switch s.Kind {
 	case avro.Record, avro.Map:
 		if f.holder && d.enter() {
@@ -109,32 +26,29 @@ func (d *Decoder) project(s *avro.Schema, f *field, depth int) {
 		} else {
 			d.projectObject(s, f, depth)
 		}
-		return
 	case avro.Array:
 		d.projectArray(s.Members[0], f, depth)
-		return
 	case avro.Null:
-		v = nullOf(declared)
+		d.set(f, null, nil, truth(allowsFloat(declared)))
 	case avro.Double:
-		v = floatValue(r.Double())
+		d.setFloat(f, r.Double())
 	case avro.Float:
-		v = floatValue(float64(r.Float()))
+		d.setFloat(f, float64(r.Float()))
 	case avro.Long:
-		v = logicalInteger(s.Logical, r.Long())
+		d.setInteger(f, s, r.Long())
 	case avro.Int:
-		v = logicalInteger(s.Logical, r.Int())
+		d.setInteger(f, s, r.Int())
 	case avro.Boolean:
-		v = integerValue(boolean, r.Boolean())
+		d.set(f, boolean, nil, truth(r.Boolean()))
 	case avro.String:
-		v = value{kind: text, text: r.Bytes()}
+		d.set(f, text, r.Bytes(), 0)
 	case avro.Enum:
-		v = value{kind: tag, text: r.Symbol(s)}
+		d.set(f, tag, r.Symbol(s), 0)
 	case avro.Bytes:
-		v = logicalBytes(s, r.Bytes())
+		d.setBytes(f, s, r.Bytes())
 	case avro.Fixed:
-		v = logicalBytes(s, r.Fixed(s.Size))
+		d.setBytes(f, s, r.Fixed(s.Size))
 	}
-	d.set(f, &v)
 }
 
 func (d *Decoder) projectObject(s *avro.Schema, f *field, depth int) {
@@ -176,36 +90,30 @@ func (d *Decoder) projectArray(items *avro.Schema, f *field, depth int) {
 	}
 }
 
-// nullOf notes in a null's bits that its schema allows a measurement there.
-func nullOf(declared *avro.Schema) value {
-	for _, branch := range declared.Members {
-		if branch.Kind == avro.Double || branch.Kind == avro.Float {
-			return value{kind: null, bits: 1}
-		}
-	}
-	return value{kind: null}
+// allowsFloat tells a null that stands for a measurement.
+func allowsFloat(declared *avro.Schema) bool {
+	return slices.ContainsFunc(declared.Members, func(s *avro.Schema) bool { return s.Kind == avro.Double || s.Kind == avro.Float })
 }
 
-func logicalInteger(logical string, n int64) value {
-	const day = 86400e6
-	switch logical {
-	case "":
-	case "timestamp-micros":
-		return integerValue(epochMicros, n)
+func (d *Decoder) setInteger(f *field, s *avro.Schema, n int64) {
+	kind := integer
+	switch s.Logical {
 	case "timestamp-millis":
-		return integerValue(epochMillis, n)
+		kind = epochMillis
+	case "timestamp-micros":
+		kind = epochMicros
 	case "timestamp-nanos":
-		return integerValue(epochMicros, n/1e3)
+		kind, n = epochMicros, n/1e3
 	case "local-timestamp-millis":
-		return integerValue(localMicros, saturate(n, 1e3))
+		kind, n = localMicros, saturate(n, 1e3)
 	case "local-timestamp-micros":
-		return integerValue(localMicros, n)
+		kind = localMicros
 	case "local-timestamp-nanos":
-		return integerValue(localMicros, n/1e3)
+		kind, n = localMicros, n/1e3
 	case "date":
-		return integerValue(localMicros, saturate(n, day))
+		kind, n = localMicros, saturate(n, 86400e6)
 	}
-	return integerValue(integer, n)
+	d.set(f, kind, nil, uint64(n))
 }
 
 // saturate multiplies without wrapping round into the range of real times.
@@ -214,13 +122,14 @@ func saturate(n, factor int64) int64 {
 	return min(max(n, -limit), limit) * factor
 }
 
-func logicalBytes(s *avro.Schema, data []byte) value {
+func (d *Decoder) setBytes(f *field, s *avro.Schema, data []byte) {
 	if s.Logical != "decimal" || len(data) == 0 {
-		return value{kind: binary, text: data}
+		d.set(f, blob, data, 0)
+		return
 	}
 	unscaled := float64(int8(data[0])) // Big-endian two's complement.
 	for _, c := range data[1:] {
 		unscaled = unscaled*256 + float64(c)
 	}
-	return floatValue(unscaled / math.Pow10(s.Scale))
+	d.setFloat(f, unscaled/math.Pow10(s.Scale))
 }

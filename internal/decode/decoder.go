@@ -23,6 +23,8 @@ type Decoder struct {
 	// configured follows the settings. Our own schema and SenML say for themselves what is what.
 	configured, own, senml *layout
 	columns                []*field
+	// ownKeys holds the features as our own schema encodes them, if appendOwn may be used.
+	ownKeys [][]byte
 	// survey is set while features are being chosen.
 	survey *survey
 
@@ -51,6 +53,9 @@ func (f *Format) newDecoder(features []string, survey *survey) *Decoder {
 	d.own = newLayout(ownSettings(f.input), f.file.Label, d)
 	d.own.declared = true
 	d.senml = newLayout(senmlSettings(f.input), f.file.Label, d)
+	if survey == nil {
+		d.ownKeys = f.ownKeys(features)
+	}
 	if table := f.file.Table; table != nil {
 		d.notation = table.Notation
 		for _, name := range table.Columns {
@@ -60,9 +65,12 @@ func (f *Format) newDecoder(features []string, survey *survey) *Decoder {
 	return d
 }
 
-// Append adds one Record to the batch, with its readings or the reason why it has none. Only the
-// Record's Key points into the message. On an error, which is ErrUnavailable, it adds nothing.
+// Append adds one Record to the batch, with its readings or the reason why it has none. The batch
+// may point into the message. On an error, which is ErrUnavailable, it adds nothing.
 func (d *Decoder) Append(ctx context.Context, b *schemas.Batch, m *record.Message) error {
+	if d.ownKeys != nil && d.appendOwn(b, m) {
+		return nil
+	}
 	d.message, d.fault, d.scratch, d.label = m, nil, d.scratch[:0], nil
 	before := len(b.Times)
 	if d.configured.admits(m) {

@@ -73,22 +73,41 @@ func (d *Decoder) enter() bool {
 func (d *Decoder) leave() { d.draft = &d.drafts[d.draft.parent] }
 
 // set gives the current draft the value of a field.
-func (d *Decoder) set(f *field, v *value) {
+func (d *Decoder) set(f *field, kind kind, text []byte, bits uint64) {
 	r := d.draft
-	if f.feature >= 0 {
-		x, ok := d.number(v)
-		if r.values[f.feature] = x; !ok && r.fault == nil {
-			r.fault = d.notANumber(f.name, v)
-		}
-	}
 	for _, use := range f.uses {
 		if s := &r.slots[use.slot]; use.rank > s.rank {
-			s.value, s.rank, s.field = *v, use.rank, f
+			s.kind, s.text, s.bits, s.rank, s.field = kind, text, bits, use.rank, f
 		}
 	}
 	if d.survey != nil {
-		r.seen = append(r.seen, sighting{f, *v})
+		r.seen = append(r.seen, sighting{f, value{text, bits, kind}})
+	} else if f.feature >= 0 {
+		x, ok := d.number(kind, text, bits)
+		if r.values[f.feature] = x; !ok && r.fault == nil {
+			r.fault = d.notANumber(f.name, &value{text, bits, kind})
+		}
 	}
+}
+
+// setFloat is set with a short cut for the commonest case.
+func (d *Decoder) setFloat(f *field, x float64) {
+	if f.plain && x-x == 0 {
+		d.draft.values[f.feature] = x
+	} else {
+		d.set(f, float, nil, math.Float64bits(x))
+	}
+}
+
+// setNumeral is set with a short cut for the commonest case.
+func (d *Decoder) setNumeral(f *field, text []byte) {
+	if f.plain {
+		if x, ok := d.notation.Parse(text); ok {
+			d.draft.values[f.feature] = x
+			return
+		}
+	}
+	d.set(f, numeral, text, 0)
 }
 
 func (d *Decoder) notANumber(name string, v *value) *schemas.Rejection {

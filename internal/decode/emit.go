@@ -105,7 +105,7 @@ func (d *Decoder) placeMeasurement(r *draft) bool {
 	i, isFeature := d.layout.features[string(name)]
 	if v := d.get(r, valueSlot); isFeature && v != nil {
 		var ok bool
-		if r.values[i], ok = d.number(v); !ok {
+		if r.values[i], ok = d.number(v.kind, v.text, v.bits); !ok {
 			r.fault = d.notANumber(string(name), v)
 		}
 	}
@@ -123,7 +123,7 @@ func (d *Decoder) sensor(r *draft) ([]byte, *schemas.Rejection) {
 			}
 		}
 	case selector.path == "":
-		id = d.text(&value{kind: binary, text: d.message.Key})
+		id = d.text(&value{kind: blob, text: d.message.Key})
 	case selector.path != None:
 		return nil, reject(BadID, "the record has no %s to name its sensor", selector.path)
 	}

@@ -24,6 +24,8 @@ type field struct {
 	// feature is the field's column in a reading, or -1.
 	feature int
 	uses    []use
+	// plain tells that the field is a feature, and that any finite number there is its value.
+	plain bool
 	// wanted tells that the field, or something below it, may have a use.
 	wanted bool
 	// holder tells that an object here is a reading, and lists that one in a list here is.
@@ -121,6 +123,7 @@ func (l *layout) assign(f, parent *field) {
 			f.uses = append(f.uses, use{slot, rank})
 		}
 	}
+	f.plain = f.feature >= 0 && len(f.uses) == 0 && !l.surveying && !l.hasMarkers
 	f.wanted = l.surveying || f.feature >= 0 || len(f.uses) > 0 || f.lists || l.wantsBelow(f)
 }
 

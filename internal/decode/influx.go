@@ -27,17 +27,21 @@ func (d *Decoder) walkLines(data []byte) error {
 
 func (d *Decoder) walkLine(line *lineprotocol.Decoder, item *field) error {
 	var child *field
-	set := func(key []byte, v value) {
-		if child = d.layout.child(item, child, key); child.wanted {
-			v.text = d.hold(v.text) // The parser reuses its buffer for text with escapes.
-			d.set(child, &v)
+	set := func(key []byte, kind kind, content []byte) {
+		switch child = d.layout.child(item, child, key); {
+		case kind == numeral:
+			d.setNumeral(child, content)
+		case kind == boolean:
+			d.set(child, boolean, nil, truth(content[0] == 't' || content[0] == 'T'))
+		default:
+			d.set(child, kind, d.hold(content), 0) // The parser reuses its buffer for text with escapes.
 		}
 	}
 	name, err := line.Measurement()
 	if err != nil {
 		return err
 	}
-	set([]byte("measurement"), value{kind: tag, text: name})
+	set([]byte("measurement"), tag, name)
 	for {
 		key, content, err := line.NextTag()
 		if err != nil {
@@ -46,7 +50,7 @@ func (d *Decoder) walkLine(line *lineprotocol.Decoder, item *field) error {
 		if key == nil {
 			break
 		}
-		set(key, value{kind: tag, text: content})
+		set(key, tag, content)
 	}
 	for {
 		key, kind, content, err := line.NextFieldBytes()
@@ -56,23 +60,21 @@ func (d *Decoder) walkLine(line *lineprotocol.Decoder, item *field) error {
 		if key == nil {
 			break
 		}
-		set(key, lineValue(kind, content))
+		set(key, lineKind(kind), content)
 	}
 	time, err := line.TimeBytes()
 	if time != nil {
-		set([]byte("time"), value{kind: numeral, text: time})
+		set([]byte("time"), numeral, time)
 	}
 	return err
 }
 
-func lineValue(kind lineprotocol.ValueKind, content []byte) value {
-	switch kind {
+func lineKind(k lineprotocol.ValueKind) kind {
+	switch k {
 	case lineprotocol.String:
-		return value{kind: text, text: content}
+		return text
 	case lineprotocol.Bool:
-		if truth, err := lineprotocol.NewValueFromBytes(kind, content); err == nil {
-			return booleanValue(truth.BoolV())
-		}
+		return boolean
 	}
-	return value{kind: numeral, text: content}
+	return numeral
 }

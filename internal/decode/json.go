@@ -30,24 +30,26 @@ func (d *Decoder) visit(node *fastjson.Value, f *field, depth int) {
 	if !f.wanted {
 		return
 	}
-	var v value
 	switch t := node.Type(); t {
 	case fastjson.TypeNumber:
-		// The library's own conversion is not correctly rounded, and loses the digits of long ids.
-		start := len(d.scratch)
-		d.scratch = node.MarshalTo(d.scratch)
-		v = value{kind: numeral, text: d.scratch[start:]}
+		d.setNumeral(f, d.source(node))
 	case fastjson.TypeString:
-		v = value{kind: text, text: node.GetStringBytes()}
+		d.set(f, text, node.GetStringBytes(), 0)
 	case fastjson.TypeNull:
-		v = value{kind: null}
+		d.set(f, null, nil, 0)
 	case fastjson.TypeTrue, fastjson.TypeFalse:
-		v = booleanValue(t == fastjson.TypeTrue)
+		d.set(f, boolean, nil, truth(t == fastjson.TypeTrue))
 	default:
 		d.visitNested(node, f, depth)
-		return
 	}
-	d.set(f, &v)
+}
+
+// source returns a value as it was written. The library's own conversion of numbers is not
+// correctly rounded, and would lose the last digits of long ids and times.
+func (d *Decoder) source(node *fastjson.Value) []byte {
+	start := len(d.scratch)
+	d.scratch = node.MarshalTo(d.scratch)
+	return d.scratch[start:]
 }
 
 func (d *Decoder) visitNested(node *fastjson.Value, f *field, depth int) {

@@ -63,7 +63,7 @@ func (s *selector) fromKafka(m *record.Message) value {
 		if m.Timestamp < 0 {
 			return value{}
 		}
-		return integerValue(epochMillis, m.Timestamp)
+		return value{kind: epochMillis, bits: uint64(m.Timestamp)}
 	}
 	part := m.Key
 	if s.path != kafkaKey {
@@ -72,7 +72,7 @@ func (s *selector) fromKafka(m *record.Message) value {
 	if part == nil {
 		return value{}
 	}
-	return value{kind: binary, text: part}
+	return value{kind: blob, text: part}
 }
 
 // pick returns the selector's level of text, counted from the end if negative, or nil if it has none.
@@ -106,16 +106,16 @@ type layout struct {
 	// single tells that a reading is one named measurement.
 	single bool
 	// declared tells that the features, and nothing else, lie under the readings path.
-	declared  bool
-	surveying bool
-	root      *field
-	fields    int
+	declared              bool
+	surveying, hasMarkers bool
+	root                  *field
+	fields                int
 }
 
 func newLayout(input config.Input, label string, d *Decoder) *layout {
 	l := &layout{
 		slots: make([]selector, firstFilterSlot), readings: input.Readings, features: map[string]int{},
-		single: input.Measurement != "", surveying: d.survey != nil,
+		single: input.Measurement != "", surveying: d.survey != nil, hasMarkers: len(d.format.missing.words) > 0,
 	}
 	for i, name := range d.features {
 		l.features[name] = i

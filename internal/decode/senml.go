@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -32,9 +33,9 @@ type senmlRecord struct {
 }
 
 type senmlOwn struct {
-	name, unit []byte
-	time       float64
-	value      value
+	name, unit  []byte
+	time, value float64
+	kind        kind
 }
 
 func (d *Decoder) walkSenML(document *fastjson.Value) error {
@@ -51,7 +52,7 @@ func (d *Decoder) walkSenML(document *fastjson.Value) error {
 		}
 		r.senmlOwn = senmlOwn{}
 		object.Visit(func(label []byte, node *fastjson.Value) { d.readLabel(&r, label, node) })
-		if r.value.kind != absent && d.enter() {
+		if r.kind != absent && d.enter() {
 			d.resolve(&r, item)
 			d.leave()
 		}
@@ -61,11 +62,13 @@ func (d *Decoder) walkSenML(document *fastjson.Value) error {
 
 func (d *Decoder) readLabel(r *senmlRecord, label []byte, node *fastjson.Value) {
 	number := func() float64 {
-		start := len(d.scratch)
-		d.scratch = node.MarshalTo(d.scratch)
-		x, ok := scalar.Point.Parse(bytes.Trim(d.scratch[start:], `"`))
+		source := node.GetStringBytes()
+		if source == nil {
+			source = d.source(node)
+		}
+		x, ok := scalar.Point.Parse(source)
 		if !ok {
-			d.fault = reject(BadValue, "the SenML field %s is %.60s, which is not a finite number", label, d.scratch[start:])
+			d.fault = reject(BadValue, "the SenML field %s is %.60q, which is not a finite number", label, source)
 		}
 		return x
 	}
@@ -85,56 +88,55 @@ func (d *Decoder) readLabel(r *senmlRecord, label []byte, node *fastjson.Value) 
 	case "t":
 		r.time = number()
 	case "v":
-		r.value = floatValue(number())
+		r.kind, r.value = float, number()
 	case "vb":
-		r.value = booleanValue(node.GetBool())
-	case "vs", "vd":
-		r.value = value{kind: tag, text: node.GetStringBytes()}
-	case "s":
-		if r.value.kind == absent {
-			r.value = value{kind: null}
-		}
+		r.kind, r.value = boolean, float64(truth(node.GetBool()))
+	case "vs", "vd", "s":
+		r.kind = cmp.Or(r.kind, null)
 	}
 }
 
 // resolve gives the current draft the record's fields, with the base fields applied.
 func (d *Decoder) resolve(r *senmlRecord, item *field) {
 	var child *field
-	set := func(key string, v value) {
+	set := func(key string, kind kind, text []byte, bits uint64) {
 		child = d.senml.child(item, child, []byte(key))
-		d.set(child, &v)
+		d.set(child, kind, text, bits)
 	}
 	unit := r.unit
 	if unit == nil {
 		unit = r.baseUnit
 	}
 	sensor, name := splitName(r.baseName, r.name, unit)
-	set("name", value{kind: tag, text: name})
-	set("unit", value{kind: tag, text: unit})
-	if r.value.kind == float {
-		r.value = floatValue(math.Float64frombits(r.value.bits) + r.baseValue)
+	set("name", tag, name, 0)
+	set("unit", tag, unit, 0)
+	if r.kind == float {
+		set("value", float, nil, math.Float64bits(r.baseValue+r.value))
+	} else {
+		set("value", r.kind, nil, uint64(r.value))
 	}
-	set("value", r.value)
 	if len(sensor) > 0 {
-		set("sensor", value{kind: tag, text: sensor})
+		set("sensor", tag, sensor, 0)
 	}
 	// A time below 2^28 is relative to when the pack was sent.
 	if seconds := r.baseTime + r.time; seconds >= 1<<28 {
-		set("time", floatValue(seconds))
+		set("time", epochMicros, nil, uint64(min(math.Round(seconds*1e6), 1<<62)))
 	} else if d.message.Timestamp >= 0 {
-		set("time", integerValue(epochMillis, d.message.Timestamp+int64(math.Round(max(seconds, -1e12)*1e3))))
+		set("time", epochMillis, nil, uint64(d.message.Timestamp+int64(math.Round(max(seconds, -1e12)*1e3))))
 	}
 }
 
 // splitName parts a SenML name into the device and the quantity. A name that ends in a number or
 // an address is all device, and its unit then tells the quantity.
 func splitName(base, name, unit []byte) (sensor, quantity []byte) {
-	const separators = ":/._-"
+	for len(base) > 0 && strings.IndexByte(":/._-", base[len(base)-1]) >= 0 {
+		base = base[:len(base)-1]
+	}
 	if len(base) > 0 && len(name) > 0 {
-		return bytes.TrimRight(base, separators), name
+		return base, name
 	}
 	if len(name) == 0 {
-		name = bytes.TrimRight(base, separators)
+		name = base
 	}
 	cut := bytes.LastIndexAny(name, ":/")
 	last := name[cut+1:]

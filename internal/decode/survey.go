@@ -88,9 +88,9 @@ func (d *Decoder) count(f *field, v *value) {
 		*t = tally{path: f.path, leftOut: d.whyLeftOut(f, v), lowest: math.Inf(1)}
 	}
 	t.declared = t.declared || v.kind == null && v.bits != 0
-	switch x, ok := d.number(v); {
+	switch x, ok := d.number(v.kind, v.text, v.bits); {
 	case ok && math.IsNaN(x):
-	case ok && v.kind != binary:
+	case ok && v.kind != blob:
 		t.numbers++
 		if x < t.lowest {
 			t.lowest, t.ties = x, 0

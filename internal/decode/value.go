@@ -22,7 +22,7 @@ const (
 	text
 	numeral
 	tag // Text that is never a measurement.
-	binary
+	blob
 	// Held in bits.
 	float
 	integer
@@ -32,41 +32,37 @@ const (
 	localMicros
 )
 
-// A value is a scalar of any syntax.
+// A value is a scalar of any syntax. Hot paths pass its fields apart, which keeps them in registers.
 type value struct {
 	text []byte
 	bits uint64
 	kind kind
 }
 
-func floatValue(x float64) value            { return value{kind: float, bits: math.Float64bits(x)} }
-func integerValue(kind kind, n int64) value { return value{kind: kind, bits: uint64(n)} }
-
-func booleanValue(truth bool) value {
-	if truth {
-		return integerValue(boolean, 1)
+// truth is a boolean's bits.
+func truth(b bool) uint64 {
+	if b {
+		return 1
 	}
-	return integerValue(boolean, 0)
+	return 0
 }
 
-// number returns v as a finite number, or NaN if it is missing.
-func (d *Decoder) number(v *value) (x float64, ok bool) {
-	switch v.kind {
-	case numeral:
-		x, ok = d.notation.Parse(v.text)
-	case text, tag, binary:
-		// Nothing in a message says whether 1,234 is more than a thousand.
-		x, ok = d.notation.Parse(v.text)
-		ok = ok && bytes.IndexByte(v.text, ',') < 0
-	case absent, null:
-		return math.NaN(), true
-	case float:
-		x = math.Float64frombits(v.bits)
+// number returns a value as a finite number, or NaN if it is missing.
+func (d *Decoder) number(kind kind, text []byte, bits uint64) (x float64, ok bool) {
+	switch {
+	case kind == float:
+		x = math.Float64frombits(bits)
 		ok = !math.IsInf(x, 0)
+	case kind > float:
+		x, ok = float64(int64(bits)), true
+	case kind > null:
+		// Nothing in a message says whether the string 1,234 is more than a thousand.
+		x, ok = d.notation.Parse(text)
+		ok = ok && (kind == numeral || bytes.IndexByte(text, ',') < 0)
 	default:
-		x, ok = float64(int64(v.bits)), true
+		return math.NaN(), true
 	}
-	if missing := &d.format.missing; len(missing.words) > 0 && missing.match(v.text, x, ok) {
+	if missing := &d.format.missing; len(missing.words) > 0 && missing.match(text, x, ok) {
 		return math.NaN(), true
 	}
 	return x, ok
@@ -79,7 +75,7 @@ func (d *Decoder) text(v *value) []byte {
 	switch v.kind {
 	case absent, null, text, numeral, tag:
 		return v.text
-	case binary:
+	case blob:
 		if utf8.Valid(v.text) && !bytes.ContainsFunc(v.text, unicode.IsControl) {
 			return v.text
 		}

@@ -44,6 +44,8 @@ func describe(table *decode.Table, d *dialect, rows *rows, input *config.Input, 
 	table.Split = d.row
 	if input.Time == decode.None && !s.columns[0].isNumeric() {
 		table.Split = withoutTotals(d.row)
+	} else if !d.aligned && !d.apostrophes {
+		table.Delimiter = d.delimiter
 	}
 	return err
 }

@@ -2,9 +2,7 @@ package files
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 )
 
 // A dialect cuts rows into cells. It does the work of encoding/csv without a string per row.
@@ -46,42 +44,6 @@ func filledWidth(cells [][]byte) int {
 	return n
 }
 
-// split returns the cells, trimmed and unquoted. They are valid until the next call.
-func (d *dialect) split(line []byte) [][]byte {
-	if d.aligned || !d.splitPlain(line) {
-		d.splitQuoted(line)
-	}
-	return d.cells
-}
-
-// splitPlain looks for delimiters eight bytes at a time. It gives up at a quoted cell.
-func (d *dialect) splitPlain(line []byte) bool {
-	const eachByte, lowBits = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F
-	pattern := uint64(d.delimiter) * eachByte
-	cells, start, at := d.cells[:0], 0, 0
-	for ; at+8 <= len(line); at += 8 {
-		word := binary.LittleEndian.Uint64(line[at:]) ^ pattern
-		for found := ^(word&lowBits + lowBits | word | lowBits); found != 0; found &= found - 1 {
-			end := at + bits.TrailingZeros64(found)/8
-			cells, start = append(cells, line[start:end]), end+1
-		}
-	}
-	for ; at < len(line); at++ {
-		if line[at] == d.delimiter {
-			cells, start = append(cells, line[start:at]), at+1
-		}
-	}
-	d.cells = append(cells, line[start:])
-	for i, cell := range d.cells {
-		if len(cell) > 0 && (cell[0] <= '\'' || cell[len(cell)-1] <= ' ') {
-			if d.cells[i] = trim(cell); d.isQuoted(d.cells[i]) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 func trim(cell []byte) []byte {
 	for len(cell) > 0 && cell[0] <= ' ' {
 		cell = cell[1:]
@@ -96,7 +58,8 @@ func (d *dialect) isQuoted(text []byte) bool {
 	return len(text) > 0 && (text[0] == '"' || d.apostrophes && text[0] == '\'')
 }
 
-func (d *dialect) splitQuoted(line []byte) {
+// split returns the cells, trimmed and unquoted. They are valid until the next call.
+func (d *dialect) split(line []byte) [][]byte {
 	d.cells, d.unquoted = d.cells[:0], d.unquoted[:0]
 	if d.aligned {
 		line = trim(line)
@@ -114,7 +77,7 @@ func (d *dialect) splitQuoted(line []byte) {
 			cell = line[:len(line)-len(rest)+end]
 		}
 		if d.cells = append(d.cells, trim(cell)); end == len(rest) {
-			return
+			return d.cells
 		}
 		line = rest[end+1:]
 	}

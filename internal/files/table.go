@@ -73,7 +73,7 @@ func intelTable(input *config.Input) *decode.Table {
 	}
 	// Single spaces part the fields: a missing value is an empty one.
 	d := &dialect{delimiter: ' ', required: len(columns), width: len(columns)}
-	return &decode.Table{Columns: columns, Split: d.row, Notation: '.'}
+	return &decode.Table{Columns: columns, Split: d.row, Delimiter: d.delimiter, Notation: '.'}
 }
 
 // chooseDialect takes the first delimiter that gives most of the later lines the same width.

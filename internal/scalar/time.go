@@ -74,11 +74,10 @@ func (t *Times) Parse(text []byte) (int64, error) {
 // Join reads a date and a time of day that are given apart.
 func (t *Times) Join(date, clock []byte) (int64, error) {
 	if len(date) == 0 || !bytes.Equal(date, t.date) {
-		rest, err := t.readDate(date)
-		if err != nil {
+		// Spreadsheets write a date with its midnight.
+		if rest, err := t.readDate(date); err != nil {
 			return 0, err
-		}
-		if len(rest) > 0 {
+		} else if len(bytes.Trim(rest, "T 0:.")) > 0 {
 			return 0, ErrNotATime
 		}
 	}
@@ -106,17 +105,17 @@ func (t *Times) atClock(text []byte) (int64, error) {
 	if !ok {
 		return 0, ErrNotATime
 	}
-	return inRange(t.midnight + clock - offset.Microseconds())
+	return checked(t.midnight + clock - offset.Microseconds())
 }
 
 // Local converts a wall-clock time, counted as if it were UTC, from the zone.
 func (t *Times) Local(micros int64) (int64, error) {
 	if t.Zone == nil || t.Zone == time.UTC {
-		return inRange(micros)
+		return checked(micros)
 	}
 	_, offset := time.UnixMicro(micros).In(t.Zone).Zone()
 	_, offset = time.UnixMicro(micros - int64(offset)*1e6).In(t.Zone).Zone()
-	return inRange(micros - int64(offset)*1e6)
+	return checked(micros - int64(offset)*1e6)
 }
 
 func (t *Times) numeral(text []byte) (int64, error) {
@@ -151,14 +150,14 @@ func (t *Times) FromInteger(n int64, unit Unit) (int64, error) {
 	case Milliseconds:
 		scale = 1e3
 	case Microseconds:
-		return inRange(n)
+		return checked(n)
 	default:
 		return n / 1e3, nil
 	}
 	if math.Abs(float64(n))*float64(scale) > 2*latest {
 		return 0, errRange
 	}
-	return inRange(n * scale)
+	return checked(n * scale)
 }
 
 // FromFloat converts a count of the Unit that may have a fraction.
@@ -182,7 +181,7 @@ func (t *Times) FromFloat(x float64) (int64, error) {
 	if t.Unit == SpreadsheetDays {
 		return t.Local(int64(x))
 	}
-	return inRange(int64(math.Round(x)))
+	return checked(int64(math.Round(x)))
 }
 
 // of returns the unit of the count x.
@@ -200,8 +199,11 @@ func (u Unit) of(x float64) Unit {
 	return Nanoseconds
 }
 
-func inRange(micros int64) (int64, error) {
-	if micros < earliest || micros > latest {
+// InRange reports whether a time lies in the years 1 to 9999.
+func InRange(micros int64) bool { return earliest <= micros && micros <= latest }
+
+func checked(micros int64) (int64, error) {
+	if !InRange(micros) {
 		return 0, errRange
 	}
 	return micros, nil

@@ -1,0 +1,77 @@
+package decode_test
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"escalier/config"
+	"escalier/internal/decode"
+	"escalier/schemas"
+)
+
+func TestSettingsThatDoNotFitAreNamed(t *testing.T) {
+	sample := messages(`{"sensor":"a","temperature":1,"env":{"rh":2},"state":"on"}`)
+	for cause, input := range map[string]config.Input{
+		`features: "temprature" never appears; the fields found are env.rh, sensor, state, temperature`: {Features: []string{"temprature"}},
+		`features: "state" holds no numbers, but values such as "on"`:                                   {Features: []string{"state"}},
+		`id: "mote" is in none`:             {ID: "mote"},
+		`id: "kafka.key" is in none`:        {ID: "kafka.key"},
+		`time: "when" is in none`:           {Time: "when"},
+		`readings: "payload" is in none`:    {Readings: "payload"},
+		`filter: none of the first 1`:       {Filter: []string{"state=off"}},
+		`can be read: the time is "on"`:     {Time: "state"},
+		`can be read: not line protocol`:    {InputFormat: "influx"},
+		`measurement: "metric" is in none `: {Measurement: "metric"},
+	} {
+		_, err := open(t, input).Features(t.Context(), sample)
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestOnlyAShortSampleAsksForMore(t *testing.T) {
+	format := open(t, config.Input{Features: []string{"t"}})
+	for _, size := range []int{0, 1, decode.SampleSize} {
+		_, err := format.Features(t.Context(), messages(slices.Repeat([]string{`{"x":1}`}, size)...))
+		require.Error(t, err)
+		assert.Equal(t, size < decode.SampleSize, errors.Is(err, decode.ErrNeedMore))
+	}
+}
+
+func TestTheChoiceIsLogged(t *testing.T) {
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	row := `{"device":"a","ts":1,"NO":3,"co":-200,"class":2,"state":"on"}`
+	features, _ := decodeAll(t, config.Input{}, messages("garbage", row, row, row))
+	assert.Equal(t, []string{"co", "NO"}, features)
+	assert.Contains(t, log.String(), `features="co, NO" id=device time=ts left_out="class (a label), state (text such as 'on')"`)
+	assert.Contains(t, log.String(), "--missing=-200")
+}
+
+func TestMixedQuantitiesAreNotClusteredAsOne(t *testing.T) {
+	_, err := open(t, config.Input{}).Features(t.Context(), messages(`{"metric":"t","value":1}`, `{"metric":"rh","value":2}`))
+	assert.ErrorContains(t, err, "set --measurement metric and --join")
+}
+
+func TestTooManyFeatures(t *testing.T) {
+	wide := fmt.Sprintf(`{"x":[0%s]}`, strings.Repeat(",0", schemas.MaxFeatures))
+	_, err := open(t, config.Input{}).Features(t.Context(), messages(wide))
+	assert.ErrorContains(t, err, "there are 1025, and the limit is 1024")
+}
+
+func TestOurOwnSchemaSaysWhatIsWhat(t *testing.T) {
+	names := []string{"label", "light", "sensor", "time"}
+	encoded := schemas.NewReadingEncoder(names).Append(nil, []byte("a"), 5, []float64{1, math.NaN(), 2, 3})
+	timeless := schemas.NewReadingEncoder(names[:1]).Append(nil, nil, schemas.NoTime, []float64{1})
+	features, batch := decodeAll(t, config.Input{ID: "moteid", Time: "date,time"}, messages(string(encoded), string(timeless)))
+	assert.Equal(t, names, features)
+	assert.Equal(t, []string{"a|1970-01-01T00:00:00.000005Z|[1 NaN 2 3]", "|no time|[1 NaN NaN NaN]"}, describe(batch))
+}
