@@ -35,6 +35,7 @@ type Settings struct {
 	Replay     `title:"Replay"`
 	Tail       `title:"Output of tail"`
 	Alert      `title:"Alerts"`
+	Eval       `title:"Scoring by eval"`
 	Broker     `title:"Embedded broker"`
 	Logging    `title:"Logging"`
 }
