@@ -20,7 +20,6 @@ type page struct {
 	next int64
 	// atEnd says that the partition held no more, and last that no more is wanted of it.
 	atEnd, last bool
-	fetched     time.Time
 	release     func()
 }
 
@@ -31,10 +30,13 @@ type lane struct {
 	arrived chan page
 	taken   chan struct{}
 
-	page                   // whose messages are those not yet merged
-	position     int64     // the offset to read next
-	emptySince   time.Time // when the page ran out
-	key, ceiling int64     // the first message's timestamp, capped by ceiling
+	page           // whose messages are those not yet merged
+	position int64 // the offset to read next
+	// since is when the lane was first seen at the offset stuckAt, or ran out.
+	since   time.Time
+	stuckAt int64
+	// key is the first message's timestamp, but at most ceiling.
+	key, ceiling int64
 }
 
 // A merger puts several partitions in the order of (timestamp, partition, offset). It does not wait
@@ -52,7 +54,7 @@ func newMerger(next map[int32]int64, bounded bool) *merger {
 	m := &merger{wake: make(chan struct{}, 1), bounded: bounded}
 	for partition, offset := range next {
 		m.lanes = append(m.lanes, &lane{
-			partition: partition, position: offset, emptySince: time.Now(),
+			partition: partition, position: offset, since: time.Now(),
 			arrived: make(chan page, 1), taken: make(chan struct{}, 1),
 		})
 	}
@@ -106,13 +108,13 @@ func (m *merger) refill(c *chunk, now time.Time) (arrived, awaited bool) {
 	m.heap = m.heap[:0]
 	for _, l := range m.lanes {
 		if len(l.messages) == 0 && len(l.arrived) > 0 {
-			l.page, arrived = <-l.arrived, true
+			l.page, l.ceiling, l.stuckAt, arrived = <-l.arrived, math.MaxInt64, -1, true
 			l.taken <- struct{}{}
 			l.settle(c, now)
 		}
 		if len(l.messages) > 0 {
 			m.heap = append(m.heap, l)
-		} else if !l.atEnd && (m.bounded || now.Sub(l.emptySince) < patience) {
+		} else if !l.atEnd && (m.bounded || now.Sub(l.since) < patience) {
 			awaited = true
 		}
 	}
@@ -126,7 +128,7 @@ func (l *lane) settle(c *chunk, now time.Time) {
 		l.position = l.messages[0].Offset
 		return
 	}
-	l.position, l.emptySince = l.next, now
+	l.position, l.since = l.next, now
 	c.releases = append(c.releases, l.release)
 }
 
@@ -134,8 +136,10 @@ func (l *lane) settle(c *chunk, now time.Time) {
 func (m *merger) merge(c *chunk, limit int, now time.Time) {
 	for _, l := range m.heap {
 		// A clock that is far ahead must not starve its partition for as long as the others are busy.
-		if l.ceiling = math.MaxInt64; now.Sub(l.fetched) > patience {
-			l.ceiling = l.fetched.UnixMilli()
+		if l.position != l.stuckAt {
+			l.stuckAt, l.since = l.position, now
+		} else if !m.bounded && now.Sub(l.since) > patience {
+			l.ceiling = l.since.UnixMilli()
 		}
 		l.key = min(l.messages[0].Timestamp, l.ceiling)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 func pageOf(messages []record.Message) page {
-	return page{messages: messages, next: messages[len(messages)-1].Offset + 1, fetched: time.Now(), release: func() {}}
+	return page{messages: messages, next: messages[len(messages)-1].Offset + 1, release: func() {}}
 }
 
 func TestMergeOrderDoesNotDependOnPagesOrChunks(t *testing.T) {
@@ -69,18 +69,19 @@ func TestMergeWaitsForALaggingPartitionOnlySoLong(t *testing.T) {
 	require.NoError(t, m.fill(t.Context(), &c, 10))
 	assert.Empty(t, c.messages)
 
-	m.lanes[1].emptySince = time.Now().Add(-patience)
+	m.lanes[1].since = time.Now().Add(-patience)
 	require.NoError(t, m.fill(t.Context(), &c, 10))
 	assert.Len(t, c.messages, 1)
 }
 
 func TestMergeDoesNotStarveAPartitionWhoseClockIsAhead(t *testing.T) {
 	m := newMerger(map[int32]int64{0: 0, 1: 0}, false)
-	ahead := pageOf([]record.Message{{Value: []byte("ahead"), Timestamp: time.Now().AddDate(70, 0, 0).UnixMilli()}})
-	ahead.fetched = time.Now().Add(-2 * patience)
-	m.lanes[0].arrived <- ahead
-	m.lanes[1].arrived <- pageOf([]record.Message{{Timestamp: time.Now().UnixMilli()}})
+	now := time.Now().UnixMilli()
+	m.lanes[0].arrived <- pageOf([]record.Message{{Value: []byte("ahead"), Timestamp: now * 2}})
+	m.lanes[1].arrived <- pageOf([]record.Message{{Value: []byte("busy"), Timestamp: now}, {Offset: 1, Timestamp: now}})
 	var c chunk
 	require.NoError(t, m.fill(t.Context(), &c, 1))
-	assert.Equal(t, "ahead", string(c.messages[0].Value))
+	m.lanes[0].since = time.Now().Add(-2 * patience)
+	require.NoError(t, m.fill(t.Context(), &c, 2))
+	assert.Equal(t, []string{"busy", "ahead"}, []string{string(c.messages[0].Value), string(c.messages[1].Value)})
 }

@@ -90,7 +90,7 @@ func (r *reader) fetch(ctx context.Context, partition int32, offset int64, wait 
 		return page{}, err
 	}
 	records := fetched[0]
-	p := page{messages: records.Messages, next: records.Next, atEnd: records.AtEnd(), fetched: time.Now(), release: records.Release}
+	p := page{messages: records.Messages, next: records.Next, atEnd: records.AtEnd(), release: records.Release}
 	if r.ends != nil {
 		end := max(r.ends[partition], offset)
 		p.messages = p.messages[:sort.Search(len(p.messages), func(i int) bool { return p.messages[i].Offset >= end })]
