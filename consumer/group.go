@@ -144,9 +144,9 @@ func (m *member) reconcile(ctx context.Context, given []int32) {
 	}
 	m.joined, m.current = true, true
 	if changed && len(given) == 0 {
-		m.log.Info("standing by", "group", m.settings.Group)
+		m.log.Info("standing by")
 	} else if changed {
-		m.log.Info("assigned", "group", m.settings.Group, "tasks", given)
+		m.log.Info("assigned", "tasks", given)
 	}
 	m.stopIfFinished()
 }

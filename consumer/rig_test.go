@@ -71,7 +71,7 @@ func newRig(t testing.TB, brokers []string, partitions int, settings ...string) 
 		"window": "100", "max-wait": "0", "session-timeout": "6s",
 	}}
 	r.values = r.with(settings...).values
-	r.createTopic(r.input(), partitions)
+	r.createTopic(r.input(), partitions, "retention.ms=-1") // the readings are dated in the past
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the service's log:\n%s", r.logs)
@@ -155,19 +155,26 @@ func (r *rig) ends(topic string) map[int32]int64 {
 
 var readings = schemas.NewReadingEncoder([]string{"humidity", "temperature"})
 
-// reading returns the nth record of a fleet of twelve sensors in three rooms, one of which changes
-// its climate every 3,000 records.
-func (r *rig) reading(n int) *kgo.Record {
-	sensor, noise := n%12, rand.New(rand.NewPCG(7, uint64(n)))
-	humidity, temperature := 30+20*float64(sensor%3), 15+6*float64(sensor%3)
-	if sensor%3 == 0 {
+const fleet = 12
+
+// measurement returns the nth reading of a fleet in three rooms, one of which changes its climate
+// every 3,000 readings.
+func measurement(n int) (sensor []byte, at time.Time, values []float64) {
+	room, noise := n%3, rand.New(rand.NewPCG(7, uint64(n)))
+	humidity, temperature := 30+20*float64(room), 15+6*float64(room)
+	if room == 0 {
 		humidity += 15 * float64(n/3000%4)
 		temperature += 20 * float64(n/3000%2)
 	}
-	key, at := fmt.Appendf(nil, "sensor-%d", sensor), epoch.Add(time.Duration(n)*time.Second)
+	values = []float64{humidity + noise.NormFloat64(), temperature + 0.3*noise.NormFloat64()}
+	return fmt.Appendf(nil, "sensor-%d", n%fleet), epoch.Add(time.Duration(n) * time.Second), values
+}
+
+func (r *rig) reading(n int) *kgo.Record {
+	sensor, at, values := measurement(n)
 	return &kgo.Record{
-		Topic: r.input(), Partition: int32(sensor % r.partitions), Key: key, Timestamp: at,
-		Value: readings.Append(nil, key, at.UnixMicro(), []float64{humidity + noise.NormFloat64(), temperature + 0.3*noise.NormFloat64()}),
+		Topic: r.input(), Partition: int32(n % fleet % r.partitions), Key: sensor, Timestamp: at,
+		Value: readings.Append(nil, sensor, at.UnixMicro(), values),
 	}
 }
 
