@@ -41,6 +41,11 @@ type Replay struct {
 	Partitions int   `key:"partitions" default:"1" min:"1" max:"10000" help:"Partitions of the input topic, if replay creates it."`
 }
 
+// Simulation lets replay do without a file.
+type Simulation struct {
+	Simulated bool `key:"simulated" help:"Replay the simulated lab of demo instead of a file."`
+}
+
 // A Speed is a multiple of real time. Zero is no limit.
 type Speed float64
 
