@@ -33,6 +33,7 @@ type Settings struct {
 	Service    `title:"Service"`
 	Export     `title:"Output of cluster"`
 	Replay     `title:"Replay"`
+	Simulation `title:"Replay without a file"`
 	Tail       `title:"Output of tail"`
 	Alert      `title:"Alerts"`
 	Eval       `title:"Scoring by eval"`
