@@ -43,6 +43,12 @@ type Summary struct {
 	Prototypes []Prototype
 	// Reason tells the user why there is no prototype, when there is none.
 	Reason string
+	// Warnings tells the user what else is amiss, in words that do not vary from call to call.
+	Warnings []string
+	// Resolution is a distance at which prototypes are one cluster even if their groups differ.
+	Resolution float32
+	// Binding says that the groups obey the user's constraints, so that no two may become one cluster.
+	Binding bool
 }
 
 // A Prototype is a ball that holds part of a cluster.

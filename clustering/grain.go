@@ -10,15 +10,15 @@ import (
 
 var (
 	// regimeReach is the radius of a regime per root of the number of features, at granularity zero.
-	regimeReach = 0.3
+	regimeReach = 0.22
 	// bridgedGap is the gap that granularity -1 closes, in the same measure.
 	bridgedGap = 0.05
 	// loyalty is how many reaches away a cluster keeps what it has.
 	loyalty = 1.5
 
-	restlessAbove, calmBelow = 0.2, 0.08
-	pieceUnits               = 0.0
-	farReach                 = 0.0
+	restlessAbove, churnShare, leastNovelty, unrestTime = 1.5, 0.05, 0.04, 200000.0
+	pieceUnits                                          = 0.0
+	farReach                                            = 0.0
 )
 
 // A grain decides which pieces make one cluster. By default that is the algorithm's grouping.
@@ -33,6 +33,8 @@ type grain struct {
 	// churn is the smoothed share of the groups that do not last from one offer to the next.
 	churn    float64
 	restless bool
+	novelty  float64
+	unrest   int
 }
 
 // reach returns the radius of a regime or of a finer cluster.
@@ -42,19 +44,32 @@ func (g *grain) reach() float32 {
 
 // divide returns the parts that the offer should be divided into, heaviest first.
 func (g *grain) divide(o *offer, live []*life) []*part {
+	if len(o.pieces) == 0 {
+		return nil
+	}
 	parts := partition(o.pieces, func(p *piece) int32 { return p.group })
+	gap := o.resolution
 	if g.granularity < 0 {
-		parts = bridge(o, parts, float32(math.Ldexp(bridgedGap*g.width, -g.granularity-1)))
+		gap = max(gap, float32(math.Ldexp(bridgedGap*g.width, -g.granularity-1)))
+	}
+	if gap > 0 && g.granularity <= 0 && !o.binding {
+		parts = bridge(o, parts, gap)
 	}
 	g.watch(parts, o.records)
-	if g.granularity > 0 || g.restless && pieceUnits > 0 {
-		parts = partition(o.pieces, func(p *piece) *piece { return p })
+	if g.restless = g.restless && !o.binding; g.granularity > 0 {
+		return heaviestFirst(refine(o, g.granularity, !g.restless))
 	}
-	if g.granularity > 0 || g.restless {
+	if g.restless {
+		if pieceUnits > 0 {
+			parts = partition(o.pieces, func(p *piece) *piece { return p })
+		}
 		parts = g.cover(heaviestFirst(parts), live)
 	}
 	return heaviestFirst(parts)
 }
+
+// regimes reports whether clusters are regimes at present.
+func (g *grain) regimes() bool { return g.restless && g.granularity <= 0 }
 
 func heaviestFirst(parts []*part) []*part {
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.weight, a.weight) })
@@ -90,28 +105,43 @@ func (p *part) within(gap float32, other *part) bool {
 	return false
 }
 
-var Debug func(churn float64, groups int, restless bool)
+var Debug func(churn, nov float64, groups int, restless bool)
 
 // watch notes how many groups did not carry on exactly one earlier group.
 func (g *grain) watch(groups []*part, records int) {
-	former := map[int32]bool{}
-	carried := map[int32]bool{}
+	former, carried, heirs := map[int32]bool{}, map[int32]bool{}, 0
+	for _, p := range groups {
+		if main := heaviest(p, func(p *piece) int32 { return p.formerGroup }); main >= 0 {
+			carried[main] = true
+			heirs++
+		}
+		for _, piece := range p.pieces {
+			if piece.formerGroup >= 0 {
+				former[piece.formerGroup] = true
+			}
+		}
+	}
+	var novel float32
 	for _, p := range groups {
 		for _, piece := range p.pieces {
-			former[piece.formerGroup] = true
+			if !piece.inside {
+				novel += piece.weight
+			}
 		}
-		carried[heaviest(p, func(p *piece) int32 { return p.formerGroup })] = true
 	}
-	delete(former, -1)
-	delete(carried, -1)
-	if len(groups) == 0 {
+	if heirs == 0 {
 		return
 	}
-	churn := 1 - 2*float64(len(carried))/float64(len(former)+len(groups))
-	g.churn += float64(min(0.1, float64(records)/20000) * (churn - g.churn))
-	g.restless = g.churn > restlessAbove || g.restless && g.churn > calmBelow
+	pace := min(0.3, float64(records)/10000)
+	g.churn += float64(pace * (float64(len(former)+heirs-2*len(carried)) - g.churn))
+	g.novelty += float64(pace * (float64(novel) - g.novelty))
+	g.unrest = max(0, g.unrest-records)
+	if g.churn > restlessAbove+float64(churnShare*float64(heirs)) && g.novelty > leastNovelty {
+		g.unrest = int(unrestTime)
+	}
+	g.restless = g.unrest > 0
 	if Debug != nil {
-		Debug(churn, len(groups), g.restless)
+		Debug(g.churn, g.novelty, len(groups), g.restless)
 	}
 }
 

@@ -149,8 +149,8 @@ func (m *Model) moved(l *life) bool {
 		}
 	}
 	least := leastMove
-	if m.tracker.grain.restless {
-		least = float64(m.tracker.grain.reach())
+	if m.tracker.grain.regimes() {
+		least = loyalty * float64(m.tracker.grain.reach())
 	}
 	return distance > max(movedSpreads*movedSpreads*scatter, least*least)
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	// reviewInterval is the number of points after which a grown model asks for a new Summary.
-	reviewInterval = 200
+	reviewInterval = 500
 	// probeRows is the usual number of recent points that a Summary is checked against.
 	probeRows = 512
 )
@@ -31,6 +31,7 @@ type Model struct {
 	probe      []float32
 	unreviewed int
 	reason     string
+	warnings   []string
 	last       census
 }
 
@@ -88,7 +89,7 @@ func (m *Model) Learn(w Window) (Result, error) {
 			steps = m.review(w, work)
 		}
 	}
-	result := Result{Assignments: m.tracker.view.assign(work)}
+	result := Result{Assignments: m.tracker.view.assign(work), Warnings: slices.Clone(m.warnings)}
 	if rows > 0 {
 		result.Change = m.measure(w.Values, result.Assignments, work)
 	}
@@ -132,6 +133,7 @@ func (m *Model) review(w Window, work *scratch) []step {
 	if m.reason = summary.Reason; m.reason == "" {
 		m.reason = "no group of points has been seen often enough yet"
 	}
+	m.warnings = slices.Clone(summary.Warnings)
 	steps := m.tracker.review(newOffer(summary, m.probe, m.unreviewed, work), w.Time, work)
 	m.probe, m.unreviewed = m.probe[:0], 0
 	if m.options.Compact {
@@ -198,6 +200,7 @@ func (m *Model) state(c *snapshot.Codec) {
 	m.tracker.state(c)
 	c.Values(&m.random, &m.unreviewed, &m.reason, &m.last.rows, &m.last.outliers)
 	snapshot.Slice(c, &m.probe)
+	snapshot.Each(c, &m.warnings, func(w *string) { c.Values(w) })
 	c.Require(len(m.probe)%features == 0, "probe")
 }
 

@@ -11,8 +11,10 @@ type offer struct {
 	// records counts the points learnt since the previous offer.
 	records int
 	// centers holds the centres of the pieces row by row.
-	centers []float32
-	pieces  []piece
+	centers    []float32
+	pieces     []piece
+	resolution float32
+	binding    bool
 }
 
 // A piece is a prototype, and what the tracker has found out about it.
@@ -42,7 +44,7 @@ type part struct {
 
 // newOffer checks a Summary against a probe of the given number of recent points.
 func newOffer(summary Summary, probe []float32, records int, work *scratch) *offer {
-	o := &offer{records: records, pieces: make([]piece, len(summary.Prototypes))}
+	o := &offer{records: records, resolution: summary.Resolution, binding: summary.Binding, pieces: make([]piece, len(summary.Prototypes))}
 	if len(o.pieces) == 0 {
 		return o
 	}

@@ -74,6 +74,8 @@ type Result struct {
 	Change float64
 	// Reason says why there is no cluster, when there is none.
 	Reason string
+	// Warnings holds the latest Summary.Warnings.
+	Warnings []string
 }
 
 // A Range describes the usual values of one feature, in its own units.

@@ -15,7 +15,7 @@ var (
 	calmCredit, restlessCredit = 3000.0, 30000.0
 	// birthPoints is the number of points that a grown model needs to announce a cluster.
 	birthPoints = 20.0
-	regimeBirth = 300.0
+	regimeBirth = 200.0
 	splitDelay  = 1500.0
 	anchorTime  = 200000.0
 )
@@ -152,7 +152,7 @@ func (r *round) give(p *part, l *life) {
 		piece.owner = l
 	}
 	pace, most := float32(1), calmCredit
-	if r.grain.restless {
+	if r.grain.regimes() {
 		pace, most = min(1, float32(r.records)/float32(anchorTime)), restlessCredit
 	}
 	blend(l.anchor, p.center, pace)
@@ -179,7 +179,7 @@ func (r *round) settle(p *part) {
 	if !p.active() {
 		return
 	}
-	if l := r.nearest(p, r.live, 4); l != nil && !r.grain.restless {
+	if l := r.nearest(p, r.live, 4); l != nil && !r.grain.regimes() {
 		r.taken[l] = true
 		r.give(p, l)
 		return
@@ -207,7 +207,7 @@ func (r *round) nearest(p *part, among []*life, extents float32) *life {
 	least := float32(math.Inf(1))
 	for _, l := range among {
 		reach := extents * min(p.extent, l.extent)
-		if r.grain.restless {
+		if r.grain.regimes() {
 			reach = r.grain.reach() * float32(loyalty)
 		}
 		if d := kernel.Distance(p.center, l.anchor); d <= reach*reach && d < least && !r.taken[l] {
@@ -219,7 +219,7 @@ func (r *round) nearest(p *part, among []*life, extents float32) *life {
 
 // convinced reports whether a waiting cluster has been seen enough to be announced.
 func (r *round) convinced(l, parent *life) bool {
-	if r.grain.restless && r.grain.granularity <= 0 {
+	if r.grain.regimes() {
 		return float64(l.points) >= regimeBirth
 	}
 	return float64(l.points) >= min(birthPoints, float64(r.seen+r.records)/100) &&
@@ -271,11 +271,15 @@ func (r *round) retire() {
 
 // publish replaces the view. If no piece has a live owner, each cluster stands for itself.
 func (t *tracker) publish(o *offer) {
+	var least float32
+	if t.grain.regimes() {
+		least = t.grain.reach() / 4
+	}
 	v := &t.view
 	v.centers, v.radii, v.owners, v.groups = v.centers[:0], v.radii[:0], v.owners[:0], v.groups[:0]
 	for _, p := range o.pieces {
 		if p.owner != nil && p.owner.credit > 0 {
-			v.add(p.center, p.radius, p.owner, p.group)
+			v.add(p.center, max(p.radius, least), p.owner, p.group)
 		}
 	}
 	if len(v.owners) == 0 {
@@ -294,7 +298,7 @@ func (t *tracker) rescale(change Rescaling) {
 }
 
 func (t *tracker) state(c *snapshot.Codec) {
-	c.Values(&t.nextID, &t.seen, &t.grain.churn, &t.grain.restless)
+	c.Values(&t.nextID, &t.seen, &t.grain.churn, &t.grain.novelty, &t.grain.unrest, &t.grain.restless)
 	for _, lives := range []*[]*life{&t.live, &t.waiting} {
 		snapshot.Each(c, lives, func(l **life) {
 			if c.Reading() {

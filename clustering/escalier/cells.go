@@ -15,7 +15,7 @@ const (
 
 var (
 	// reachFactor is the squared radius within which a cell recognises points, in spreads.
-	reachFactor = 5.0
+	reachFactor, reachDim = 4.0, 6.0
 	// leastCount is the number of points that a cell needs.
 	leastCount = 5.0
 	// leastLift is the lift below which a cell holds only background noise.
@@ -31,15 +31,12 @@ type cell struct {
 	// Count is the number of points that it recognises, and Spread their mean squared distance.
 	Count  int32
 	Spread float32
+	// Reach is the squared radius within which it recognises points.
+	Reach float32
 	// Lift is its density, over that of the sample if it were spread evenly through its box.
 	Lift  float32
 	Group int32
 }
-
-func (c cell) reach() float32 { return float32(reachFactor) * c.Spread }
-
-// fitness is the thesis's measure of density.
-func (c cell) fitness() float32 { return float32(c.Count) / c.Spread }
 
 // surprise returns the log-likelihood ratio of the cell against even noise of the given lift.
 func (c cell) surprise(background float32) float64 {
@@ -84,8 +81,7 @@ func (r run) cycle() {
 
 // embrace makes one cell of a sample in which nothing stands out.
 func (r run) embrace() {
-	r.centers, r.cells = r.sample.newest(1), []cell{{Spread: math.MaxFloat32 / 100}}
-	r.rivals.Find(&r.sample.Set, r.centers)
+	r.centers, r.cells = r.sample.newest(1), make([]cell, 1)
 	r.tally.reset(1, r.features)
 	for i := range r.sample.Len() {
 		r.tally.add(0, r.sample.Lane(i), r.centers)
@@ -109,7 +105,7 @@ func (r run) mature() {
 		if len(r.cells) == 0 {
 			continue
 		}
-		if match := r.rivals.First[i]; match.Distance() <= r.cells[match.Index()].reach() {
+		if match := r.rivals.First[i]; match.Distance() <= r.cells[match.Index()].Reach {
 			owners[i] = int32(match.Index())
 			r.tally.add(match.Index(), r.sample.Lane(i), r.center(match.Index()))
 		}
@@ -118,7 +114,7 @@ func (r run) mature() {
 	kept := 0
 	for i, before := range r.cells {
 		places[i] = -1
-		if r.tally.counts[i] < int32(max(leastCount, float64(r.quota())*0)) {
+		if r.tally.counts[i] < int32(max(leastCount, float64(r.quota())*leastShare)) {
 			continue
 		}
 		c := r.tally.cell(i, r.center(i), r.box, r.sample.Len())
@@ -167,6 +163,7 @@ func (r run) clone() {
 	}
 }
 
+var leastShare = 0.0
 var clonePull = 0.3
 
 // A tally adds up points by cell, as deviations from the cell's centre.
@@ -212,7 +209,8 @@ func (t *tally) cell(i int, center, box []float32, total int) cell {
 		}
 	}
 	lift := float64(count) / float64(total) / math.Sqrt(volume)
-	return cell{Count: t.counts[i], Spread: max(spread, leastSpread), Lift: float32(min(lift, 1e6)), Group: noGroup}
+	spread = max(spread, leastSpread)
+	return cell{Count: t.counts[i], Spread: spread, Reach: spread * float32(reachFactor+reachDim/float64(len(center))), Lift: float32(min(lift, 1e6)), Group: noGroup}
 }
 
 var unbiasBy = 2.0

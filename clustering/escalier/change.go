@@ -43,7 +43,7 @@ func (r run) recognise(points *kernel.Set) []int32 {
 	r.strays.Reset(r.features)
 	counts := make([]int32, len(r.cells))
 	for i, match := range r.rivals.First {
-		if match.Distance() <= r.cells[match.Index()].reach() {
+		if match.Distance() <= r.cells[match.Index()].Reach {
 			counts[match.Index()]++
 		} else {
 			points.Get(i, r.point)

@@ -9,6 +9,7 @@ package escalier
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"escalier/clustering"
@@ -20,8 +21,6 @@ import (
 var (
 	// windowRows is the number of points taken from a window, unless it is very large.
 	windowRows = 2048.0
-	// batchRows is the number of points that are gathered before they are tested for change.
-	batchRows = 500.0
 )
 
 // Algorithm implements clustering.Algorithm.
@@ -41,6 +40,8 @@ type Algorithm struct {
 	fresh int
 	// box holds the squared width of the sample in each feature.
 	box []float32
+	// lingering is the share of the newest points that lay in the cell of the point before them.
+	lingering float32
 }
 
 // scratch is working memory, shared by all models so that each of them stays small.
@@ -51,8 +52,8 @@ type scratch struct {
 	point         []float32
 	tally         tally
 	search        search
-	faces         faces
-	repeats       repeats
+	linking
+	repeats repeats
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -94,7 +95,7 @@ func (a *Algorithm) Learn(points clustering.Points) {
 
 // Summarize implements clustering.Algorithm.
 func (a *Algorithm) Summarize() clustering.Summary {
-	if rows := len(a.pending) / a.features; rows > 0 && rows >= min(int(batchRows), a.sample.Len()/4) {
+	if len(a.pending) > 0 {
 		r := run{a, scratches.Get().(*scratch), rand.New(&a.random)}
 		r.point = kernel.Sized(r.point, a.features)
 		r.absorb()
@@ -104,9 +105,12 @@ func (a *Algorithm) Summarize() clustering.Summary {
 	for i, c := range a.cells {
 		if c.Group != noGroup {
 			summary.Prototypes = append(summary.Prototypes, clustering.Prototype{
-				Center: a.center(i), Radius: sqrt(c.reach()), Weight: float32(c.Count), Group: int(c.Group),
+				Center: a.center(i), Radius: sqrt(c.Reach), Weight: float32(c.Count), Group: int(c.Group),
 			})
 		}
+	}
+	if a.lingering > float32(lingerAbove) {
+		summary.Resolution = float32(lingerGap) * sqrt(float32(a.features))
 	}
 	if len(summary.Prototypes) == 0 {
 		summary.Reason = "too few points have been seen"
@@ -137,6 +141,7 @@ func (r run) absorb() {
 	}
 }
 
+var lingerAbove, lingerGap = 0.35, 0.125
 var dueShare = 5.0
 
 // Rescale implements clustering.Algorithm.
@@ -145,7 +150,12 @@ func (a *Algorithm) Rescale(change clustering.Rescaling) {
 	change.Apply(points)
 	a.sample.replace(points)
 	change.Apply(a.pending)
-	a.centers, a.cells = nil, nil
+	change.Apply(a.centers)
+	most := slices.Max(change.Factor)
+	for i := range a.cells {
+		a.cells[i].Reach = min(a.cells[i].Reach*most*most, 1e30)
+	}
+	a.sample.measure(a.box)
 	a.fresh = a.sample.capacity
 }
 
@@ -155,7 +165,7 @@ func (a *Algorithm) State(c *snapshot.Codec) {
 	snapshot.Slice(c, &a.centers)
 	snapshot.Slice(c, &a.cells)
 	snapshot.Slice(c, &a.pending)
-	c.Values(a.steps, a.box, &a.unrecognised, &a.fresh, &a.random)
+	c.Values(a.steps, a.box, &a.unrecognised, &a.fresh, &a.lingering, &a.random)
 	c.Require(len(a.centers) == len(a.cells)*a.features && len(a.cells) <= maxCells, "cell count")
 	c.Require(len(a.pending)%a.features == 0, "point count")
 }
