@@ -85,6 +85,7 @@ func (w *worker) commit() error {
 		return err
 	}
 	w.schedule.cost = time.Since(began)
+	w.checkpointSize.Store(int64(w.writer.Size()))
 	w.tally.Task = w.id
 	w.outbox.send(&seal{w.progress(w.at.Next), w.tally})
 	w.schedule.last, w.saved, w.tally = time.Now(), w.at.Next, Commit{}

@@ -34,6 +34,7 @@ func (t *task) restore(ctx, commitCtx context.Context) (*worker, checkpoint.Unit
 		return nil, nil, fmt.Errorf("task %d of group %s: %w", t.id, t.settings.Group, err)
 	}
 	units, writer := stored.Open()
+	t.checkpointSize.Store(int64(writer.Size()))
 	w := newWorker(commitCtx, t, topics, transactor, writer)
 	w.moveTo(*at)
 	if unsaved {

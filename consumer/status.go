@@ -49,6 +49,8 @@ type TaskStatus struct {
 	Problem string
 	// Lag counts the offsets that the task has yet to read, as of the last few seconds.
 	Lag int64
+	// CheckpointSize is the bytes of the task's models as last restored or saved.
+	CheckpointSize int64
 	// Gaps counts the times that the task went on although input was lost, and Skipped the offsets
 	// known to be lost. Both are kept in the checkpoint.
 	Gaps, Skipped int64
@@ -94,7 +96,7 @@ func (t *task) inspect(look func(int32, *pipeline.Pipeline)) {
 }
 
 func (t *task) status() TaskStatus {
-	status := TaskStatus{Task: t.id, Restoring: t.restoring.Load(), Problem: t.problem.String()}
+	status := TaskStatus{Task: t.id, Restoring: t.restoring.Load(), Problem: t.problem.String(), CheckpointSize: t.checkpointSize.Load()}
 	if at := t.position.Load(); at != nil {
 		status.Gaps, status.Skipped = at.Gaps, at.Skipped
 		ends := t.input.Load().ends

@@ -73,31 +73,12 @@ func (d *deployment) load(ctx context.Context, task int32, patient func() bool) 
 	}
 	return checkpoint.Load(ctx, d.location(task), checkpoint.Log{Start: start, End: stable,
 		Read: func(ctx context.Context, from, to int64, visit func(*record.Message)) error {
-			return d.read(ctx, topic, task, from, to, func(m *record.Message) bool { visit(m); return true })
+			return d.client.Read(ctx, topic, task, from, to, func(m *record.Message) bool { visit(m); return true })
 		}})
 }
 
 func (d *deployment) location(task int32) checkpoint.Location {
 	return checkpoint.Location{Topic: d.settings.CheckpointTopic, Group: d.settings.Group, InputTopic: d.settings.InputTopic, Task: task}
-}
-
-// read visits a partition's committed records from one offset up to another, while visit returns true.
-func (d *deployment) read(ctx context.Context, topic string, partition int32, from, to int64, visit func(*record.Message) bool) error {
-	for from < to {
-		fetched, err := d.client.Fetch(ctx, topic, map[int32]int64{partition: from}, fetchWait)
-		if err != nil {
-			return err
-		}
-		records := fetched[0]
-		for i := range records.Messages {
-			if m := &records.Messages[i]; m.Offset >= to || !visit(m) {
-				return nil
-			}
-		}
-		from = records.Next
-		records.Release()
-	}
-	return nil
 }
 
 // progress is a manifest's position as the group's offsets. They serve lag monitors, and show that a

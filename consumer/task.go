@@ -35,7 +35,8 @@ type task struct {
 	restoring atomic.Bool
 	problem   problem
 	// position is what the task's next checkpoint would say.
-	position atomic.Pointer[schemas.Manifest]
+	position       atomic.Pointer[schemas.Manifest]
+	checkpointSize atomic.Int64
 
 	pipelineMu sync.Mutex
 	pipeline   *pipeline.Pipeline

@@ -16,7 +16,7 @@ import (
 )
 
 // tickInterval is how often an idle worker looks at the clock.
-const tickInterval = 25 * time.Millisecond
+const tickInterval = 50 * time.Millisecond
 
 // A worker is one attempt at a task, from a restore to the first failure. It runs on one goroutine.
 type worker struct {

@@ -79,14 +79,15 @@ func (c *Checkpoint) Open() (Units, *Writer) {
 // takePart removes a part's pieces, tells w of them and returns them joined.
 func (c *Checkpoint) takePart(p part, w *Writer) []byte {
 	var pieces [][]byte
-	for stem, hashes := p.stem(), w.unit(p.unit).hashes; ; {
+	for stem, unit := p.stem(), w.unit(p.unit); ; {
 		name := stem + strconv.Itoa(len(pieces))
 		piece := c.records[name]
 		if piece == nil {
 			return slices.Concat(pieces...)
 		}
 		hash := hashPiece(name, piece)
-		hashes[p.name] = append(hashes[p.name], hash)
+		unit.hashes[p.name] = append(unit.hashes[p.name], hash)
+		w.grow(unit, len(piece))
 		w.pieces++
 		w.digest += hash
 		pieces = append(pieces, piece)

@@ -114,6 +114,8 @@ func TestOnlyChangedPiecesAreWritten(t *testing.T) {
 	data[50*pieceSize]++
 	assert.InDelta(t, pieceSize, log.save(t, w, Units{"model": {"memory": data}}), 500)
 	assert.Less(t, log.save(t, w, nil), 500)
+	_, restored := log.restore(t, here)
+	assert.Equal(t, []int{len(data), len(data)}, []int{w.Size(), restored.Size()})
 }
 
 func TestLoadReadsABoundedPartOfALongHistory(t *testing.T) {

@@ -23,10 +23,12 @@ type Writer struct {
 	units    map[string]*writtenUnit
 	pieces   int
 	digest   uint64
+	size     int
 }
 
 type writtenUnit struct {
 	hashes map[string][]uint64 // of each part's pieces
+	size   int
 	saves  int
 }
 
@@ -52,6 +54,9 @@ func (w *Writer) Save(manifest schemas.Manifest, changed iter.Seq2[string, map[s
 	return size, nil
 }
 
+// Size returns the bytes of all the units together.
+func (w *Writer) Size() int { return w.size }
+
 func (w *Writer) put(name string, value []byte, emit Emit) (size int) {
 	key := []byte(w.prefix + name)
 	emit(w.location.Topic, &record.Message{Partition: w.location.Task, Key: key, Value: value})
@@ -68,7 +73,10 @@ func (w *Writer) saveUnit(name string, parts map[string][]byte, put func(string,
 			delete(unit.hashes, partName)
 		}
 	}
+	w.size -= unit.size
+	unit.size = 0
 	for partName, data := range parts {
+		w.grow(unit, len(data))
 		unit.hashes[partName] = w.savePart(part{name, partName}.stem(), data, unit.hashes[partName], whole, put)
 	}
 	if len(parts) == 0 {
@@ -81,6 +89,11 @@ func (w *Writer) unit(name string) *writtenUnit {
 		w.units[name] = &writtenUnit{hashes: map[string][]uint64{}}
 	}
 	return w.units[name]
+}
+
+func (w *Writer) grow(unit *writtenUnit, size int) {
+	unit.size += size
+	w.size += size
 }
 
 // savePart returns the hashes of the part's new pieces, given those of its old ones.
