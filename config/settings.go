@@ -31,7 +31,9 @@ type Settings struct {
 	Sensors    `title:"Sensors"`
 	Keys       `title:"A model per key"`
 	Service    `title:"Service"`
+	HTTP       `title:"Page, API and metrics"`
 	Export     `title:"Output of cluster"`
+	Report     `title:"Report of cluster"`
 	Replay     `title:"Replay"`
 	Simulation `title:"Replay without a file"`
 	Tail       `title:"Output of tail"`

@@ -1,0 +1,95 @@
+// What the charts share.
+
+Chart.defaults.animation = false;
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.font.size = 11;
+
+/** Writes each point's tag above it, unless that would cover another. @param {Chart} chart */
+function drawTags(chart) {
+  const pen = chart.ctx;
+  pen.save();
+  Object.assign(pen, {
+    font: `bold 12px ${Chart.defaults.font.family}`,
+    textAlign: "left",
+    lineJoin: "round",
+    lineWidth: 3,
+    strokeStyle: theme("card"),
+    fillStyle: theme("text"),
+  });
+  /** @type {{x: number, y: number, end: number}[]} */
+  const written = [];
+  for (const point of chart.data.datasets.flatMap((dataset) => dataset.data)) {
+    if (!point.tag) continue;
+    const at = { x: chart.scales.x.getPixelForValue(point.x), y: chart.scales.y.getPixelForValue(point.y) };
+    const width = pen.measureText(point.tag).width;
+    const x = Math.min(at.x + 5, pen.canvas.clientWidth - width);
+    const covered = written.some((other) => Math.abs(other.y - at.y) < 12 && x < other.end && other.x < x + width + 3);
+    if (covered || !chart.isPointInArea(at)) continue;
+    written.push({ x, y: at.y, end: x + width + 3 });
+    pen.strokeText(point.tag, x, at.y - 7);
+    pen.fillText(point.tag, x, at.y - 7);
+  }
+  pen.restore();
+}
+
+/** @param {string} id of a canvas */
+function newChart(id, legend = false) {
+  return new Chart(byId(id), {
+    type: "scatter",
+    plugins: [{ id: "tags", afterDatasetsDraw: drawTags }],
+    options: {
+      maintainAspectRatio: false,
+      parsing: false,
+      locale: "en",
+      interaction: { mode: "nearest", intersect: !legend },
+      plugins: {
+        legend: { display: legend, position: "top", align: "end", labels: { boxWidth: 12, boxHeight: 2, padding: 6 } },
+        tooltip: { callbacks: { label: (/** @type {{raw: Point}} */ item) => item.raw.tip ?? "" } },
+      },
+    },
+  });
+}
+
+/** @param {Chart} chart @param {Dataset[]} datasets the first on top @param {Record<string, object>} scales */
+function plot(chart, datasets, scales) {
+  Chart.defaults.color = theme("muted");
+  Chart.defaults.borderColor = theme("line");
+  // Chart.js knows a dataset by its identity, and keeps it hidden or hovered.
+  chart.data.datasets = datasets.map((dataset, i) => {
+    const old = chart.data.datasets[i];
+    return old && old.label === dataset.label ? Object.assign(old, dataset) : dataset;
+  });
+  chart.options.scales = scales;
+  chart.update();
+}
+
+/** Names a window by its event time if there is one, else by its number. @param {View} view @param {number} window */
+function windowName(view, window) {
+  const trend = view.trend ?? [];
+  const at = trend.findIndex((period) => period.last >= window);
+  const [before, period] = [trend[at - 1], trend[at]];
+  if (!period?.time) return `window ${whole.format(window)}`;
+  const end = Date.parse(period.time);
+  const step = before?.time ? (end - Date.parse(before.time)) / (period.last - before.last) : 0;
+  return dateTime(new Date(end - step * (period.last - window)).toISOString());
+}
+
+/** An axis of the model's recorded windows. @param {View} view */
+function windowAxis(view) {
+  const trend = view.trend ?? [];
+  const [first, last] = [trend[0], trend.at(-1)];
+  const hours = (Date.parse(last?.time ?? "") - Date.parse(first?.time ?? "")) / 3600e3;
+  const [from, to] = hours < 6 ? [11, 19] : hours < 24 * 180 ? [5, 16] : [0, 10];
+  const min = first?.first ?? view.window;
+  /** @param {number} window */
+  const callback = (window) => {
+    if (window < min || !last || window > last.last) return null;
+    return Number.isNaN(hours) ? whole.format(window) : windowName(view, window).slice(from, to);
+  };
+  return {
+    min: min - 1,
+    max: last?.last ?? view.window,
+    title: { display: Number.isNaN(hours), text: "window", padding: 0 },
+    ticks: { callback, precision: 0, maxTicksLimit: 8, maxRotation: 0, includeBounds: false },
+  };
+}
