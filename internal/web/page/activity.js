@@ -48,11 +48,19 @@ function drawPulse(pulse) {
     label,
     least,
     format: compact.format,
-    points: pulse.map(({ time }, at) => ({ x: (time - now) / 1000, y: value(at), tip: `${label}: ${number(value(at))}` })),
+    points: pulse.map(({ time }, at) => ({
+      x: (time - now) / 1000,
+      y: value(at),
+      tip: `${label}: ${number(value(at))}`,
+    })),
   });
   const callback = (/** @type {number} */ seconds) => (seconds ? `${-seconds} s ago` : "now");
   drawActivity(
-    { min: -Math.max(10, pulse.length - 1), max: 0, ticks: { callback, maxTicksLimit: 7, maxRotation: 0, precision: 0, includeBounds: false } },
+    {
+      min: -Math.max(10, pulse.length - 1),
+      max: 0,
+      ticks: { callback, maxTicksLimit: 7, maxRotation: 0, precision: 0, includeBounds: false },
+    },
     series("records a second", (at) => rate(pulse, at), 1),
     series("lag in records", (at) => pulse[at].lag, 10),
   );
@@ -61,7 +69,9 @@ function drawPulse(pulse) {
 /** @param {View} view */
 function drawTrend(view) {
   const trend = view.trend ?? [];
-  const minutes = trend.map((period, i) => (Date.parse(period.time ?? "") - Date.parse(trend[i - 1]?.time ?? "")) / 60e3);
+  const minutes = trend.map(
+    (period, i) => (Date.parse(period.time ?? "") - Date.parse(trend[i - 1]?.time ?? "")) / 60e3,
+  );
   const timed = minutes.some((span) => span > 0);
   /** @param {string} label @param {(period: Period, i: number) => number} value
    * @param {Series["format"]} format @param {number} least @returns {Series} */

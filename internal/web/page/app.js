@@ -42,7 +42,10 @@ function lensOf(view) {
 
 /** @param {string} id @param {string[]} names @param {string} chosen */
 function offer(id, names, chosen) {
-  fill(id, names.map((name) => new Option(name, name)));
+  fill(
+    id,
+    names.map((name) => new Option(name, name)),
+  );
   control(id).value = chosen;
 }
 
@@ -115,7 +118,11 @@ async function refresh() {
   const [x, y] = axes();
   try {
     /** @type {Update} */
-    const update = await get("view", { model: choices().get("model") ?? (models > 1 && view ? view.model : ""), x: `${x}`, y: `${y}` });
+    const update = await get("view", {
+      model: choices().get("model") ?? (models > 1 && view ? view.model : ""),
+      x: `${x}`,
+      y: `${y}`,
+    });
     if (poll !== polls) return;
     view = update.view ?? view;
     const stale = update.models !== models || (models > 1 && control("model").value !== view?.model);

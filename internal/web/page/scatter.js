@@ -46,7 +46,9 @@ function strayedPoints(view, lens) {
   if (lens.last < view.window) return [];
   return (view.troubled ?? []).flatMap(({ sensor, strayed, reading }) => {
     const [x, y, name] = [reading[lens.x], reading[lens.y], shorten(sensor, 24)];
-    return strayed && x != null && y != null ? [{ x, y, tag: name, tip: `${name} has strayed: ${number(x)}, ${number(y)}` }] : [];
+    return strayed && x != null && y != null
+      ? [{ x, y, tag: name, tip: `${name} has strayed: ${number(x)}, ${number(y)}` }]
+      : [];
   });
 }
 
@@ -68,14 +70,34 @@ function drawScatter(view, lens) {
   const colors = (points, opacity) => points.map((point) => clusterColor(point.cluster, opacity));
   const focus = lens.zoom ? usual : [];
   const datasets = [
-    { data: centers, radius: 6, hoverRadius: 7, borderWidth: 2, borderColor: theme("text"), backgroundColor: colors(centers, 1) },
-    { data: strayedPoints(view, lens), radius: 8, hoverRadius: 9, borderWidth: 2, borderColor: theme("bad"), backgroundColor: "transparent" },
+    {
+      data: centers,
+      radius: 6,
+      hoverRadius: 7,
+      borderWidth: 2,
+      borderColor: theme("text"),
+      backgroundColor: colors(centers, 1),
+    },
+    {
+      data: strayedPoints(view, lens),
+      radius: 8,
+      hoverRadius: 9,
+      borderWidth: 2,
+      borderColor: theme("bad"),
+      backgroundColor: "transparent",
+    },
     { data: outliers, pointStyle: "crossRot", radius: 4, borderWidth: 1.5, borderColor: colors(outliers, 1) },
     { data: usual, radius: 2.5, borderWidth: 0, backgroundColor: colors(usual, 0.5) },
   ];
   plot(scatter, datasets, {
-    x: featureAxis(view.features[lens.x], focus.map((point) => point.x)),
-    y: featureAxis(view.features[lens.y], focus.map((point) => point.y)),
+    x: featureAxis(
+      view.features[lens.x],
+      focus.map((point) => point.x),
+    ),
+    y: featureAxis(
+      view.features[lens.y],
+      focus.map((point) => point.y),
+    ),
   });
   byId("scatter-note").textContent = scatterNote(view, lens, readings.length);
 }

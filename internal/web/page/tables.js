@@ -8,7 +8,12 @@ const tones = { strayed: "bad", silent: "warn", recovered: "good" };
 
 /** @param {Figure[]} figures */
 function drawFigures(figures) {
-  fill("figures", figures.map(([label, value, tone]) => element("div", "", element("dt", "", label), element("dd", tone ?? "", value))));
+  fill(
+    "figures",
+    figures.map(([label, value, tone]) =>
+      element("div", "figure", element("dt", "", label), element("dd", tone ?? "", value)),
+    ),
+  );
 }
 
 /** @param {number} id */
@@ -20,7 +25,9 @@ function clusterName(id) {
 
 /** @param {string} tag @param {Cells} cells */
 function row(tag, cells, className = "") {
-  const made = cells.map((cell) => Object.assign(element(tag, "", cell), { title: typeof cell === "string" ? cell : "" }));
+  const made = cells.map((cell) =>
+    Object.assign(element(tag, "", cell), { title: typeof cell === "string" ? cell : "" }),
+  );
   return element("tr", className, ...made);
 }
 
@@ -54,13 +61,22 @@ function drawClusters(view, lens) {
     .filter((life) => life.last < view.window && !live.some(({ id }) => id === life.id))
     .sort((a, b) => (lens.whole ? readings(b.id) - readings(a.id) : b.last - a.last));
   const rows = [
-    ...live.toSorted((a, b) => a.id - b.id).map((c) => row("td", cells(c.id, percent.format(c.size / (total || 1)), c.center))),
+    ...live
+      .toSorted((a, b) => a.id - b.id)
+      .map((c) => row("td", cells(c.id, percent.format(c.size / (total || 1)), c.center))),
     ...gone.map((life) => row("td", cells(life.id, "gone", life.center), "gone")),
   ];
-  const headings = ["cluster", "last window", ...(lens.whole ? ["readings"] : []), ...shown.map((f) => view.features[f])];
+  const headings = [
+    "cluster",
+    "last window",
+    ...(lens.whole ? ["readings"] : []),
+    ...shown.map((f) => view.features[f]),
+  ];
   drawTable("clusters", headings, rows, view.note || "No cluster yet.");
   byId("clusters-note").textContent =
-    live.length < view.counts.clusters ? `the largest ${live.length} of ${view.counts.clusters}` : "centres, in the sensors' units";
+    live.length < view.counts.clusters
+      ? `the largest ${live.length} of ${view.counts.clusters}`
+      : "centres, in the sensors' units";
 }
 
 /** @param {View} view @param {Lens} lens */
@@ -81,14 +97,17 @@ function drawSensors(view, lens) {
   const none = view.counts.sensors ? "No sensor has strayed or fallen silent." : "No reading has named a sensor.";
   drawTable("sensors", ["sensor", "state", "cluster", "last reading", "last heard"], rows, none);
   const more = rows.length < Math.max(view.counts.strayed, view.counts.silent) ? "the first " : "";
-  byId("sensors-note").textContent = `${more}${rows.length} of ${whole.format(view.counts.sensors)}${lens.whole ? ", at the end" : ""}`;
+  byId("sensors-note").textContent =
+    `${more}${rows.length} of ${whole.format(view.counts.sensors)}${lens.whole ? ", at the end" : ""}`;
 }
 
 /** @param {Entry} event @param {boolean} named whether to link to its model */
 function eventItem(event, named) {
   const kind = event.type.split(".")[1];
   const when = `${event.time ? `${dateTime(event.time)} · ` : ""}window ${event.window}`;
-  const link = Object.assign(element("a", "", shorten(event.model, 30)), { href: `#${new URLSearchParams({ model: event.model })}` });
+  const link = Object.assign(element("a", "", shorten(event.model, 30)), {
+    href: `#${new URLSearchParams({ model: event.model })}`,
+  });
   const head = element(
     "div",
     "",
@@ -105,5 +124,6 @@ function drawEvents(view, named) {
   const kind = new RegExp(control("kind").value);
   const items = view.events.filter((event) => kind.test(event.type)).map((event) => eventItem(event, named));
   fill("events", items.length ? items : [element("li", "empty", "No such event yet.")]);
-  byId("events-note").textContent = `${items.length} of ${whole.format(view.event_count)}${named ? ", from all models" : ""}`;
+  byId("events-note").textContent =
+    `${items.length} of ${whole.format(view.event_count)}${named ? ", from all models" : ""}`;
 }

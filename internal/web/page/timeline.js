@@ -36,7 +36,17 @@ function lifeLine(view, lives, y, width) {
     borderDash: (/** @type {Segment} */ s) => (s.p0DataIndex % 2 ? [2, 3] : []),
   };
   const color = clusterColor(id);
-  return { label: `${id}`, data, showLine: true, segment, borderColor: color, backgroundColor: color, radius: 1, hitRadius: 8, clip: 8 };
+  return {
+    label: `${id}`,
+    data,
+    showLine: true,
+    segment,
+    borderColor: color,
+    backgroundColor: color,
+    radius: 1,
+    hitRadius: 8,
+    clip: 8,
+  };
 }
 
 /** @param {View} view @param {Map<number, number>} lanes @returns {Dataset[]} */
