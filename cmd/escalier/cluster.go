@@ -14,6 +14,7 @@ import (
 	"escalier/internal/files"
 	"escalier/internal/pipeline"
 	"escalier/internal/setup"
+	"escalier/internal/web"
 	"escalier/schemas"
 )
 
@@ -31,7 +32,7 @@ func clusterCommand() *cobra.Command {
 		Short: "Cluster a file without a broker, and print the events as JSON lines",
 		Long:  "Cluster a file without a broker, and print the events as JSON lines. The file - is standard input.",
 		Args:  cobra.ExactArgs(1),
-	}, clusterFile, append([]config.Section{config.Input{}, config.File{}, config.Export{}}, setup.PipelineSections()...)...)
+	}, clusterFile, append([]config.Section{config.Input{}, config.File{}, config.Export{}, config.Report{}}, setup.PipelineSections()...)...)
 }
 
 func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (err error) {
@@ -53,6 +54,13 @@ func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (
 	if isTerminal(cmd.OutOrStdout()) {
 		sinks = append(sinks, func(*pipeline.Closed) error { bar.clear(); return out.Flush() })
 	}
+	report := web.NewReport()
+	if settings.ReportFile != "" {
+		if err := checkReport(settings, args[0]); err != nil {
+			return err
+		}
+		sinks = append(sinks, report.Add)
+	}
 	if settings.Assignments != "" {
 		table, createErr := createAssignments(settings.Assignments, args[0])
 		if createErr != nil {
@@ -61,18 +69,25 @@ func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (
 		defer func() { err = errors.Join(err, table.close()) }()
 		sinks = append(sinks, table.write)
 	}
-	p, err := pipeline.New(options, func(window *pipeline.Closed) error {
+	p, err := pipeline.New(options, inTurn(sinks))
+	if err != nil {
+		return err
+	}
+	if err := feed(cmd.Context(), reader, p, out.Flush); err != nil || settings.ReportFile == "" {
+		return err
+	}
+	return writeReport(settings.ReportFile, args[0], report, p)
+}
+
+func inTurn(sinks []pipeline.Sink) pipeline.Sink {
+	return func(window *pipeline.Closed) error {
 		for _, sink := range sinks {
 			if err := sink(window); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
-	if err != nil {
-		return err
 	}
-	return feed(cmd.Context(), reader, p, out.Flush)
 }
 
 func jsonLines(out *bufio.Writer) pipeline.Sink {

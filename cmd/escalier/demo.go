@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"escalier/config"
-	"escalier/consumer"
 	"escalier/consumer/events"
 	"escalier/internal/broker"
 	"escalier/internal/files"
@@ -31,9 +31,10 @@ func demoCommand() *cobra.Command {
 		Use:   "demo [FILE]",
 		Short: "Run a broker, a replay and the service in one process, and show the events",
 		Long: "Run a broker, a replay and the service in one process, and show the events.\n" +
-			"Without FILE it replays a simulated lab, with day and night and a failing battery.",
+			"Without FILE it replays a simulated lab, with day and night and a failing battery.\n" +
+			"At a terminal, or with --http, the live page stays up after the replay until Ctrl-C.",
 		Args: cobra.MaximumNArgs(1),
-	}, demo, append(setup.PipelineSections(), config.Replay{}, config.Input{}, config.File{})...)
+	}, demo, append(setup.PipelineSections(), config.Replay{}, config.Input{}, config.File{}, config.HTTP{})...)
 }
 
 func demo(cmd *cobra.Command, settings *config.Settings, args []string) error {
@@ -64,14 +65,32 @@ func demo(cmd *cobra.Command, settings *config.Settings, args []string) error {
 	}
 	settings.Bus, settings.Input = defaults.Bus, defaults.Input
 
-	if err := playDemo(cmd.Context(), cmd.OutOrStdout(), settings, source); cmd.Context().Err() == nil {
+	if err := serveDemo(cmd, settings, source); cmd.Context().Err() == nil {
 		return err
 	}
 	return nil
 }
 
+// serveDemo plays the demo on a live page, which it then leaves up if someone may be looking.
+func serveDemo(cmd *cobra.Command, settings *config.Settings, source replay.Source) error {
+	monitor, err := startMonitor(cmp.Or(settings.HTTPAddress, "127.0.0.1:0"))
+	if err != nil {
+		return err
+	}
+	defer monitor.close()
+	if monitor.server != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Watch it at", monitor.server.URL())
+	}
+	err = playDemo(cmd.Context(), cmd.OutOrStdout(), settings, source, monitor)
+	if watched := settings.HTTPAddress != "" || isTerminal(cmd.OutOrStdout()); err != nil || monitor.server == nil || !watched {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "The page stays at", monitor.server.URL(), "until you press Ctrl-C.")
+	return monitor.newService(settings).Run(cmd.Context())
+}
+
 // playDemo returns once every reading of the source has been accounted for by an event.
-func playDemo(ctx context.Context, out io.Writer, settings *config.Settings, source replay.Source) error {
+func playDemo(ctx context.Context, out io.Writer, settings *config.Settings, source replay.Source, monitor monitor) error {
 	client, err := wire.Dial(ctx, settings.Bus)
 	if err != nil {
 		return err
@@ -94,13 +113,13 @@ func playDemo(ctx context.Context, out io.Writer, settings *config.Settings, sou
 		return err
 	})
 	group.Go(func() error {
-		if err := consumer.Run(replaying, settings, consumer.Options{}); err != nil {
+		if err := monitor.newService(settings).Run(replaying); err != nil {
 			return err
 		}
 		// A second run works off the rest and closes the last window.
 		finishing := *settings
 		finishing.UntilEnd = true
-		return consumer.Run(ctx, &finishing, consumer.Options{})
+		return monitor.newService(&finishing).Run(ctx)
 	})
 	group.Go(func() error {
 		return showDemo(ctx, out, settings, func(counted int64) bool {

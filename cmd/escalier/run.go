@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,7 @@ the other members of its group. On SIGTERM or Ctrl-C it commits and exits with s
 		Example: `  escalier run --brokers localhost:9092 --input-topic readings
   escalier run --input-topic telemetry --features temperature,humidity --id device --time ts`,
 		Args: cobra.NoArgs,
-	}, run, serviceSections()...)
+	}, run, append(serviceSections(), config.HTTP{})...)
 }
 
 func serviceSections() []config.Section {
@@ -32,7 +33,15 @@ func serviceSections() []config.Section {
 }
 
 func run(cmd *cobra.Command, settings *config.Settings, _ []string) error {
-	service := consumer.New(settings, consumer.Options{})
+	monitor, err := startMonitor(settings.HTTPAddress)
+	if err != nil {
+		return err
+	}
+	defer monitor.close()
+	if monitor.server != nil {
+		slog.Info("serving the page, the API and the metrics", "url", monitor.server.URL())
+	}
+	service := monitor.newService(settings)
 	if settings.UntilEnd {
 		defer showBacklog(cmd.Context(), service, newProgress(cmd.ErrOrStderr(), "clustering"))()
 	}

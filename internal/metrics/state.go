@@ -40,7 +40,7 @@ func (s State) gauges() []gauge {
 		{"lag_records", "Input offsets not yet read.", sum.Lag},
 		{"input_gaps", "Times that a task went on although input was lost, since its state began.", sum.Gaps},
 		{"skipped_records", "Offsets known to be lost in those gaps.", sum.Skipped},
-		{"checkpoint_size_bytes", "Size of the tasks' checkpoints, before compression.", int64(sum.CheckpointSize)},
+		{"checkpoint_size_bytes", "Size of the tasks' checkpoints, before compression.", sum.CheckpointSize},
 		{"models", "Models in memory.", int64(s.Census.Models)},
 		{"clusters", "Live clusters.", int64(s.Census.Clusters)},
 		{"sensors", "Sensors followed.", int64(s.Census.Sensors)},
