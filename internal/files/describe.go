@@ -121,8 +121,14 @@ var runningName = regexp.MustCompile(`(?i)time|elapsed|millis|seconds|sample|ste
 func (s *study) chooseNotation(setting string) error {
 	var pointOnly, commaOnly int
 	var ambiguous []byte
-	for _, p := range s.columns {
+	var byPoint, byComma string
+	for i, p := range s.columns {
 		if p.isNumeric() {
+			if p.pointOnly > p.commaOnly {
+				byPoint = s.table.Columns[i]
+			} else if p.commaOnly > 0 {
+				byComma = s.table.Columns[i]
+			}
 			pointOnly, commaOnly = pointOnly+p.pointOnly, commaOnly+p.commaOnly
 			if ambiguous == nil {
 				ambiguous = p.ambiguous
@@ -132,6 +138,8 @@ func (s *study) chooseNotation(setting string) error {
 	s.table.Notation = scalar.Point
 	switch {
 	case setting == "point":
+	case setting != "comma" && byPoint != "" && byComma != "":
+		return config.Invalid("decimal", "the column %s has decimal points and %s has commas: set it to the mark of the features", byPoint, byComma)
 	case setting == "comma" || commaOnly > pointOnly:
 		s.table.Notation = scalar.Comma
 	case ambiguous != nil && pointOnly == 0:

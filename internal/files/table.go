@@ -175,7 +175,7 @@ func nameColumns(table *decode.Table, header [][]byte, data [][][]byte, width in
 	} else if len(header) > 0 && len(header[0]) > 1 {
 		header[0] = bytes.TrimLeft(header[0], "# ")
 	}
-	if header != nil && len(header) == width-1 && slices.ContainsFunc(data, func(row [][]byte) bool { return filledWidth(row) == width }) {
+	if header != nil && len(header) == width-1 && slices.ContainsFunc(data, func(row [][]byte) bool { return filledWidth(row) > filledWidth(header) }) {
 		if !hasRowNames(data) {
 			return fmt.Errorf("the header has %d names, but the rows have %d fields (if commas are decimal marks, set --delimiter ';')", len(header), width)
 		}
