@@ -60,9 +60,9 @@ func (d *Decoder) push() {
 
 // enter starts a reading. If it reports true, leave must follow.
 func (d *Decoder) enter() bool {
-	if len(d.drafts) > MaxReadings {
+	if len(d.drafts) > MaxReadings || len(d.drafts)*len(d.features) > MaxValues {
 		if d.fault == nil {
-			d.fault = reject(TooLarge, "the record has more than %d readings", MaxReadings)
+			d.fault = reject(TooLarge, "the record has more than %d readings", len(d.drafts)-1)
 		}
 		return false
 	}
@@ -80,7 +80,7 @@ func (d *Decoder) set(f *field, kind kind, text []byte, bits uint64) {
 			s.kind, s.text, s.bits, s.rank, s.field = kind, text, bits, use.rank, f
 		}
 	}
-	if d.survey != nil {
+	if d.survey != nil && f.wanted {
 		r.seen = append(r.seen, sighting{f, value{text, bits, kind}})
 	} else if f.feature >= 0 {
 		x, ok := d.number(kind, text, bits)

@@ -162,7 +162,7 @@ func (d *Decoder) time(r *draft) (micros int64, fault *schemas.Rejection) {
 				return 0, reject(BadTime, "the date and time are %.40q and %.40q: %v", d.text(date), d.text(v), err)
 			}
 		} else if micros, err = d.instant(v); err != nil {
-			return 0, reject(BadTime, "the time is %.60q: %v", d.text(v), err)
+			return 0, reject(BadTime, "the time is %.60q: %v (--time names another field, or none)", d.text(v), err)
 		}
 	case path == None || d.layout.declared || path == "" && d.message.Timestamp < 0:
 		return schemas.NoTime, nil

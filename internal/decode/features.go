@@ -173,6 +173,9 @@ func (s *survey) confirm(c *Choice, wanted []string) error {
 		if t.numbers == 0 && t.others > 0 {
 			return config.Invalid("features", "%q holds no numbers, but values such as %q", feature, t.example)
 		}
+		if t.path == s.sources[labelSlot] {
+			return config.Invalid("features", "%q is the label", feature)
+		}
 		c.Features = append(c.Features, feature)
 	}
 	return nil
@@ -184,9 +187,9 @@ func (s *survey) discover(c *Choice) error {
 		t := s.tallies[name]
 		why := t.leftOut
 		switch {
-		case why == inUse || t.path == c.ID || t.path == s.sources[timeSlot] || t.path == s.sources[dateSlot]:
+		case why == inUse || slices.Contains(s.sources[:], t.path):
 			continue
-		case why != "":
+		case why != "" && (why != anID && why != aCounter || 2*t.fractions <= t.numbers):
 		case t.others > t.numbers:
 			why = fmt.Sprintf("text such as '%s'", t.example)
 		case t.numbers == 0 && !t.declared:

@@ -7,7 +7,7 @@ import (
 
 // Bounds on the tree of fields, since the keys of a map can be anything.
 const (
-	maxPathLength = 256
+	maxPathLength = 512
 	maxFields     = 16 << 10
 )
 

@@ -23,6 +23,8 @@ const (
 	MaxRecordSize = 1 << 20
 	MaxDepth      = avro.MaxDepth
 	MaxReadings   = 10_000
+	// MaxValues bounds readings times features.
+	MaxValues = 1 << 20
 )
 
 // The reasons for a rejection.

@@ -28,10 +28,10 @@ func (d *Decoder) walkLines(data []byte) error {
 func (d *Decoder) walkLine(line *lineprotocol.Decoder, item *field) error {
 	var child *field
 	set := func(key []byte, kind kind, content []byte) {
-		switch child = d.layout.child(item, child, key); {
-		case kind == numeral:
+		switch child = d.layout.child(item, child, key); kind {
+		case numeral:
 			d.setNumeral(child, content)
-		case kind == boolean:
+		case boolean:
 			d.set(child, boolean, nil, truth(content[0] == 't' || content[0] == 'T'))
 		default:
 			d.set(child, kind, d.hold(content), 0) // The parser reuses its buffer for text with escapes.

@@ -23,7 +23,7 @@ const (
 	firstFilterSlot
 )
 
-// None, as the id or the time, says that the readings have none.
+// None is the setting for the id or the time of readings that have none.
 const None = "none"
 
 // The paths that name parts of the Kafka record rather than of its value.

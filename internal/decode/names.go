@@ -57,9 +57,16 @@ func rankIn(names []string, name string) int {
 func IDRank(name string) int { return rankIn(idNames, strings.Join(words(name), "")) }
 
 // TimeRank tells how likely a field of this name is to hold the reading's time: 0 for not at all.
-func TimeRank(name string) int { return rankIn(timeNames, plainName(name)) }
+func TimeRank(name string) int {
+	if strings.HasPrefix(name, "Ts") { // The symbol of a surface's temperature.
+		return 0
+	}
+	return rankIn(timeNames, plainName(name))
+}
 
 func isListName(name string) bool { return slices.Contains(listNames, strings.ToLower(name)) }
+
+const anID, aCounter = "an id", "a counter"
 
 // bookkeeping says what a field of this name holds if that is no measurement, and is empty otherwise.
 func bookkeeping(name string) string {
@@ -67,13 +74,15 @@ func bookkeeping(name string) string {
 	// The formula of nitric oxide is not the abbreviation of "number".
 	switch plain := plainName(name); {
 	case name == "#" || strings.HasPrefix(name, "Unnamed: ") || slices.Contains(counterNames, plain) && !strings.HasPrefix(name, "NO") && name != "no":
-		return "a counter"
+		return aCounter
 	case slices.Contains(labelNames, plain):
 		return "a label"
 	case TimeRank(name) > 0 || plain == "date" || slices.Contains(found, "timestamp"):
 		return "a time"
-	case IDRank(name) > 0 || plain == "version" || len(found) > 0 && found[len(found)-1] == "id":
-		return "an id"
+	case IDRank(name) > 0 || len(found) > 0 && found[len(found)-1] == "id":
+		return anID
+	case slices.Contains(found, "version"):
+		return "a version"
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A survey tallies the fields of a sample.
@@ -31,7 +32,9 @@ type tally struct {
 	// numbers and others count the values that are there; example is the first of the others.
 	numbers, others int
 	example         string
-	varies          bool
+	// fractions counts the numbers that are not whole, as no id or counter is.
+	fractions int
+	varies    bool
 	// lowest is the lowest number, and ties counts it.
 	lowest float64
 	ties   int
@@ -91,7 +94,9 @@ func (d *Decoder) count(f *field, v *value) {
 	switch x, ok := d.number(v.kind, v.text, v.bits); {
 	case ok && math.IsNaN(x):
 	case ok && v.kind != blob:
-		t.numbers++
+		if t.numbers++; x != math.Trunc(x) {
+			t.fractions++
+		}
 		if x < t.lowest {
 			t.lowest, t.ties = x, 0
 		}
@@ -109,7 +114,7 @@ func (d *Decoder) count(f *field, v *value) {
 func (d *Decoder) whyLeftOut(f *field, v *value) string {
 	l, table := d.layout, d.format.file.Table
 	switch {
-	case len(f.uses) > 0 && f.uses[len(f.uses)-1].rank >= named:
+	case slices.ContainsFunc(f.uses, func(u use) bool { return u.rank > named }):
 		return inUse
 	case l.declared:
 		return ""

@@ -96,6 +96,9 @@ func (s *study) chooseID() {
 			s.doubtful = true // A large fleet may just not have come round yet.
 			return 0
 		}
+		if p.mostly(p.fractions) {
+			return 0
+		}
 		return decode.IDRank(name)
 	}); i >= 0 {
 		s.input.ID = s.table.Columns[i]

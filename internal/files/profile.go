@@ -10,7 +10,7 @@ import (
 // A profile is what a sample shows of a column.
 type profile struct {
 	// present counts the cells with a value; the other counts are of those.
-	present, numbers, clocks int
+	present, numbers, fractions, clocks int
 	// dates counts cells that begin with a date, and stamps those of them that go on.
 	dates, stamps int
 	// Some numbers can be read only with a decimal point, some only with a comma.
@@ -52,6 +52,9 @@ func (p *profile) add(cell []byte) {
 	default:
 		p.addText(cell)
 		return
+	}
+	if x != math.Trunc(x) {
+		p.fractions++
 	}
 	if p.numbers++; p.numbers == 1 {
 		p.lowest, p.highest = x, x

@@ -1,9 +1,6 @@
 package files
 
-import (
-	"fmt"
-	"os"
-)
+import "os"
 
 // A source is a file or standard input, and counts the bytes read from it.
 type source struct {
@@ -21,12 +18,7 @@ func openSource(path string) (*source, error) {
 		}
 		s.name, s.file = path, file
 	}
-	switch info, err := s.file.Stat(); {
-	case err != nil:
-	case info.IsDir():
-		_ = s.Close() // It was only opened.
-		return nil, fmt.Errorf("%s is a directory", s.name)
-	case info.Mode().IsRegular():
+	if info, err := s.file.Stat(); err == nil && info.Mode().IsRegular() {
 		s.size = info.Size()
 	}
 	return s, nil
