@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"escalier/internal/pipeline"
 	"escalier/internal/record"
 	"escalier/schemas"
 )
@@ -18,8 +19,6 @@ const (
 	shortestStreak, longestStreak = 100, 10_000
 	// burstPatience is how long a stream that was healthy gets to recover before the service stops.
 	burstPatience = 30 * time.Second
-	// reasonMaxKeys is the pipeline's reason for a key past the limit, which decoding does not foretell.
-	reasonMaxKeys = "max_keys"
 )
 
 // account counts a chunk's records into at, and writes a dead letter for each that was rejected. The
@@ -95,7 +94,7 @@ func (w *worker) checkStreak(ctx context.Context) error {
 
 // rejectionAtEnd returns a reason if too many of the task's latest records would be rejected.
 func (w *worker) rejectionAtEnd(ctx context.Context) (cause *schemas.Rejection, err error) {
-	if w.lastRejection.Reason == reasonMaxKeys {
+	if w.lastRejection.Reason == pipeline.ReasonMaxKeys { // which decoding does not foretell
 		return &w.lastRejection, nil
 	}
 	ends, err := w.inputEnds(ctx)

@@ -23,7 +23,7 @@ const namespace = "escalier"
 var (
 	reasons = []string{
 		decode.Malformed, decode.TooLarge, decode.UnknownSchema, decode.NoValues, decode.BadValue, decode.BadID, decode.BadTime,
-		"key", "max_keys",
+		pipeline.ReasonKey, pipeline.ReasonMaxKeys,
 	}
 	eventTypes = []string{
 		schemas.WindowClosed, schemas.ClusterAppeared, schemas.ClusterMoved, schemas.ClusterSplit, schemas.ClusterMerged,

@@ -12,6 +12,12 @@ import (
 	"escalier/schemas"
 )
 
+// The reasons for which a pipeline with a model per key rejects a record.
+const (
+	ReasonKey     = "key"
+	ReasonMaxKeys = "max-keys"
+)
+
 // longestStep is the most that a gap in the whole input adds to the keys' idle time, in microseconds:
 // an outage or a jump of the clock must not expire every model.
 const longestStep = int64(time.Hour / time.Microsecond)
@@ -74,11 +80,11 @@ func (p *Pipeline) admit(record *schemas.Record) (*stream, error) {
 	case s != nil:
 		return s, nil
 	case name == "":
-		refusal = schemas.Rejection{Reason: "key", Detail: "the record has no key, and the scope is key"}
+		refusal = schemas.Rejection{Reason: ReasonKey, Detail: "the record has no key, and the scope is key"}
 	case len(record.Key) > schemas.MaxSensorLength:
-		refusal = schemas.Rejection{Reason: "key", Detail: fmt.Sprintf("the key is longer than %d bytes", schemas.MaxSensorLength)}
+		refusal = schemas.Rejection{Reason: ReasonKey, Detail: fmt.Sprintf("the key is longer than %d bytes", schemas.MaxSensorLength)}
 	case len(p.keys.streams) >= p.options.MaxKeys:
-		refusal = schemas.Rejection{Reason: "max_keys", Detail: fmt.Sprintf(
+		refusal = schemas.Rejection{Reason: ReasonMaxKeys, Detail: fmt.Sprintf(
 			"the partition already has %d models, the limit: raise max-keys or lower key-expiry", p.options.MaxKeys)}
 	default:
 		return p.addKey(name, p.nextID)
