@@ -5,82 +5,92 @@ import (
 	"slices"
 )
 
-// settling is the number of full surveys in which a feature must vary before it is fenced.
-const settling = 2
+const (
+	// settling is the number of full surveys in which a feature must vary before it is fenced.
+	settling = 2
+	// tolerance is the factor by which a settled feature may outgrow its unit.
+	tolerance = 1.5
+)
 
 // An axis is what the scaler knows of one feature, in the feature's own units.
 // Its fields are exported for the snapshot.
 type axis struct {
 	// A value x is scaled to (x - Origin) / Unit. Unit is zero until a value is seen.
 	Origin, Unit float64
-	// Low and High bound the usual values, and BulkLow and BulkHigh do without the far ones.
-	Low, High, BulkLow, BulkHigh float64
+	// Usual holds all but 1% of the values at each end, and Bulk all but 5%.
+	Usual, Bulk interval
+	// Void is the part of Bulk that is too empty to count towards the unit.
+	Void float64
 	// Step is the distance between neighbouring values of a quantised feature.
 	Step float64
 	// Surveys counts the full surveys in which the feature varied, up to settling.
-	Surveys int32
+	Surveys    int32
+	Irrelevant bool
+}
+
+type interval struct{ Low, High float64 }
+
+func (i interval) width() float64 { return i.High - i.Low }
+
+func (i interval) union(other interval) interval {
+	return interval{min(i.Low, other.Low), max(i.High, other.High)}
 }
 
 func (a *axis) settled() bool { return a.Surveys >= settling }
 
 // fence returns the bounds beyond which a value is a fault rather than a variation.
-func (a *axis) fence() (low, high float64) {
-	margin := a.High - a.Low
-	return a.Low - margin, a.High + margin
+func (a *axis) fence() interval {
+	return interval{a.Usual.Low - a.Usual.width(), a.Usual.High + a.Usual.width()}
 }
 
-// learn takes a survey's values, and reorders them. A fixed unit is kept, unless it is zero.
+// learn takes a survey's values, sorted unless the axis is settled. A fixed unit is kept, unless it is zero.
 func (a *axis) learn(values []float64, full bool, fixed float64) {
-	if a.settled() {
-		if values = a.admit(values); values == nil {
-			return
-		}
-	}
-	slices.Sort(values)
-	low, high := span(values, 0.01)
-	bulkLow, bulkHigh := bulk(values)
-	if a.settled() {
-		low, high = bulkLow, bulkHigh
-	}
-	if a.Surveys > 0 {
-		low, high = min(low, a.Low), max(high, a.High)
-		bulkLow, bulkHigh = min(bulkLow, a.BulkLow), max(bulkHigh, a.BulkHigh)
-	}
-	constant := a.High == a.Low
-	a.Low, a.High, a.BulkLow, a.BulkHigh = low, high, bulkLow, bulkHigh
-
-	unit := cmp.Or(fixed, bulkHigh-bulkLow, a.Unit, 1)
-	if constant || a.Surveys == 0 || unit > a.Unit*tolerance {
-		a.setUnit(quantile(values, 0.5), unit)
-	}
+	first := a.Surveys == 0
 	if !a.settled() {
-		a.Step = quantum(values)
-		if full && high > low {
-			a.Surveys++
-		}
+		a.settle(values, full)
+	} else if values = a.admit(values); values != nil {
+		slices.Sort(values)
+		a.Bulk = a.Bulk.union(span(values, 0.05))
+		a.Usual = a.Usual.union(a.Bulk)
+	} else {
+		return
+	}
+	unit := a.Bulk.width() - a.Void
+	if a.Irrelevant {
+		unit *= damping
+	}
+	unit = max(cmp.Or(fixed, unit, a.Unit, 1), 1e-150)
+	if first && unit != a.Unit || unit > a.Unit*tolerance {
+		a.Origin, a.Unit = quantile(values, 0.5), unit
 	}
 }
 
-func (a *axis) setUnit(origin, unit float64) {
-	if unit = max(unit, 1e-150); unit != a.Unit {
-		a.Origin, a.Unit = origin, unit
+// settle learns from the first surveys, in which every value counts.
+func (a *axis) settle(values []float64, full bool) {
+	usual, bulk := span(values, 0.01), span(values, 0.05)
+	if a.Surveys == 0 {
+		a.Usual, a.Bulk, a.Void = usual, bulk, void(values)
+	}
+	a.Usual, a.Bulk, a.Step = a.Usual.union(usual), a.Bulk.union(bulk), quantum(values)
+	if full && usual.width() > 0 {
+		a.Surveys++
 	}
 }
 
 // admit returns the values inside the fence if the usual range should widen to them, and else nil.
-// It widens when the fleet moves, so a few sensors that drift away cannot drag it along,
-// and values that have left the fence have no say at all.
+// It widens when a third of the fleet leaves the bulk, so a few sensors that drift away cannot drag it
+// along, and values that have left the fence have no say at all.
 func (a *axis) admit(values []float64) []float64 {
-	low, high := a.fence()
+	fence := a.fence()
 	inside, below, above := values[:0], 0, 0
 	for _, x := range values {
-		if x < low || x > high {
+		if x < fence.Low || x > fence.High {
 			continue
 		}
 		inside = append(inside, x)
-		if x < a.BulkLow {
+		if x < a.Bulk.Low {
 			below++
-		} else if x > a.BulkHigh {
+		} else if x > a.Bulk.High {
 			above++
 		}
 	}
@@ -90,26 +100,37 @@ func (a *axis) admit(values []float64) []float64 {
 	return inside
 }
 
-// bulk returns the 5% to 95% range of sorted values, leaving out any that lie far from the middle half.
-func bulk(sorted []float64) (low, high float64) {
-	if q1, q3 := quantile(sorted, 0.25), quantile(sorted, 0.75); q3 > q1 {
-		far := float64(farQuartiles * (q3 - q1))
-		from, _ := slices.BinarySearch(sorted, q1-far)
-		to, _ := slices.BinarySearch(sorted, q3+far)
-		sorted = sorted[from:max(to, from+1)]
-	}
-	return span(sorted, 0.05)
-}
-
-var farQuartiles = 6.0
-
 // span returns the range of sorted values without a share of them at each end, or with them
 // if the rest are all equal.
-func span(sorted []float64, share float64) (low, high float64) {
-	if low, high = quantile(sorted, share), quantile(sorted, 1-share); low < high {
-		return low, high
+func span(sorted []float64, share float64) interval {
+	if inner := (interval{quantile(sorted, share), quantile(sorted, 1-share)}); inner.width() > 0 {
+		return inner
 	}
-	return sorted[0], sorted[len(sorted)-1]
+	return interval{sorted[0], sorted[len(sorted)-1]}
+}
+
+// void returns by how much the widest gap in the bulk exceeds twice the rest. Without it, sensors that
+// are faulty from the start would squeeze all the others into one point.
+func void(sorted []float64) float64 {
+	gaps := quantileGaps(sorted)
+	var rest float64
+	for _, gap := range gaps[:len(gaps)-1] {
+		rest += gap
+	}
+	if widest := gaps[len(gaps)-1]; rest > widest*1e-9 {
+		return max(0, widest-rest-rest)
+	}
+	return 0
+}
+
+// quantileGaps returns the distances between the 5%, 10%, ... 95% quantiles, in ascending order.
+func quantileGaps(sorted []float64) []float64 {
+	gaps := make([]float64, 18)
+	for i := range gaps {
+		gaps[i] = quantile(sorted, float64(i+2)/20) - quantile(sorted, float64(i+1)/20)
+	}
+	slices.Sort(gaps)
+	return gaps
 }
 
 func quantile(sorted []float64, q float64) float64 {

@@ -1,6 +1,10 @@
 package clustering
 
-import "escalier/clustering/internal/kernel"
+import (
+	"slices"
+
+	"escalier/clustering/internal/kernel"
+)
 
 // donorRows bounds the number of complete rows that missing values are borrowed from.
 const donorRows = 256
@@ -15,7 +19,7 @@ func (m *Model) fillGaps(work *scratch) []float32 {
 	donors := &work.points
 	donors.Reset(m.features)
 	for i := range m.random.Spread(len(work.scaled)/m.features, donorRows) {
-		if point := row(work.scaled, i, m.features); complete(point) {
+		if point := row(work.scaled, i, m.features); !slices.ContainsFunc(point, kernel.Missing) {
 			donors.Append(point)
 		}
 	}
@@ -26,6 +30,9 @@ func (m *Model) fillGaps(work *scratch) []float32 {
 	for _, i := range work.incomplete {
 		point := row(work.filled, i, m.features)
 		nearest, _ := donors.Nearest(point)
+		if !slices.ContainsFunc(point, func(x float32) bool { return !kernel.Missing(x) }) {
+			nearest = m.random.IntN(donors.Len())
+		}
 		donor := donors.Lane(nearest)
 		for f, x := range point {
 			if kernel.Missing(x) {
@@ -34,13 +41,4 @@ func (m *Model) fillGaps(work *scratch) []float32 {
 		}
 	}
 	return work.filled
-}
-
-func complete(point []float32) bool {
-	for _, x := range point {
-		if kernel.Missing(x) {
-			return false
-		}
-	}
-	return true
 }

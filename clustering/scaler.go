@@ -14,8 +14,6 @@ const (
 	surveyRows = 256
 	// surveyStride is the number of rows that each of them stands for, once the survey has been full.
 	surveyStride = 8
-	// tolerance is the factor by which a unit may be wrong before it is replaced.
-	tolerance = 1.5
 )
 
 // A scaler maps each feature from its own units to units in which its bulk spans about one.
@@ -77,22 +75,37 @@ func (s *scaler) meetsNewFeature() bool {
 func (s *scaler) judge() {
 	s.judged = len(s.survey) / len(s.axes)
 	full := s.judged >= surveyRows
-	column := make([]float64, 0, s.judged)
-	for f := range s.axes {
-		column = column[:0]
-		for i := f; i < len(s.survey); i += len(s.axes) {
-			if x := s.survey[i]; finite(x) {
-				column = append(column, moderate(x))
-			}
+	columns := make([][]float64, len(s.axes))
+	for f := range columns {
+		if columns[f] = s.column(f); !s.axes[f].settled() {
+			slices.Sort(columns[f])
 		}
-		if len(column) > 0 {
-			s.axes[f].learn(column, full, s.fixed[f])
+	}
+	if full && s.surveys == 0 {
+		for _, f := range irrelevant(s.survey, columns) {
+			s.axes[f].Irrelevant = true
+		}
+	}
+	for f, values := range columns {
+		if len(values) > 0 {
+			s.axes[f].learn(values, full, s.fixed[f])
 		}
 	}
 	if full {
 		s.survey = nil
 		s.surveys++
 	}
+}
+
+// column returns the values that the survey has for one feature.
+func (s *scaler) column(f int) []float64 {
+	values := make([]float64, 0, len(s.survey)/len(s.axes))
+	for i := f; i < len(s.survey); i += len(s.axes) {
+		if finite(s.survey[i]) {
+			values = append(values, moderate(s.survey[i]))
+		}
+	}
+	return values
 }
 
 func rescaling(before, after []axis) (Rescaling, bool) {
@@ -153,7 +166,7 @@ func (s *scaler) ranges() []Range {
 			ranges[f].Unit = 1
 		}
 		if a.settled() {
-			ranges[f].Low, ranges[f].High = a.fence()
+			ranges[f].Low, ranges[f].High = a.fence().Low, a.fence().High
 		}
 	}
 	return ranges

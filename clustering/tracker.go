@@ -271,15 +271,14 @@ func (r *round) retire() {
 
 // publish replaces the view. If no piece has a live owner, each cluster stands for itself.
 func (t *tracker) publish(o *offer) {
-	var least float32
-	if t.grain.regimes() {
-		least = t.grain.reach() / 4
-	}
 	v := &t.view
+	if v.leastRadius = 0; t.grain.regimes() {
+		v.leastRadius = t.grain.reach() / 4
+	}
 	v.centers, v.radii, v.owners, v.groups = v.centers[:0], v.radii[:0], v.owners[:0], v.groups[:0]
 	for _, p := range o.pieces {
 		if p.owner != nil && p.owner.credit > 0 {
-			v.add(p.center, max(p.radius, least), p.owner, p.group)
+			v.add(p.center, p.radius, p.owner, p.group)
 		}
 	}
 	if len(v.owners) == 0 {

@@ -18,6 +18,8 @@ type view struct {
 	owners  []*life
 	// groups holds the algorithm's own grouping.
 	groups []int32
+	// leastRadius is the distance within which no point is an outlier.
+	leastRadius float32
 }
 
 func (v *view) add(center []float32, radius float32, owner *life, group int32) {
@@ -55,7 +57,7 @@ func (v *view) place(prototype int, distance float32) Assignment {
 	if prototype < 0 {
 		return Assignment{}
 	}
-	score := sqrt(distance) / v.radii[prototype]
+	score := sqrt(distance) / max(v.radii[prototype], v.leastRadius)
 	return Assignment{Cluster: v.owners[prototype].id, Score: score, Outlier: score > 1}
 }
 
@@ -74,6 +76,7 @@ func (v *view) state(c *snapshot.Codec, live []*life) {
 			*owner = live[i]
 		}
 	})
+	c.Values(&v.leastRadius)
 	n := len(v.owners)
 	if c.Require(len(v.centers) == n*v.features && len(v.radii) == n && len(v.groups) == n, "prototype count") {
 		v.index()

@@ -15,13 +15,13 @@ const (
 
 var (
 	// reachFactor is the squared radius within which a cell recognises points, in spreads.
-	reachFactor, reachDim = 4.0, 6.0
+	reachFactor, reachDim = 4.25, 6.0
 	// leastCount is the number of points that a cell needs.
 	leastCount = 5.0
 	// leastLift is the lift below which a cell holds only background noise.
-	leastLift = 0.45
+	leastLift = 0.8
 
-	quotaRoot, quotaLeast, quotaDim = 0.25, 10.0, 2.0
+	quotaRoot, quotaLeast, quotaDim = 0.38, 14.0, 2.0
 	passes, settledShare            = 4.0, 0.1
 )
 
@@ -58,11 +58,13 @@ func (r run) cycle() {
 		return
 	}
 	r.sample.measure(r.box)
+	young := false
 	for pass := range int(passes) {
 		r.mature()
 		before := len(r.cells)
-		if pass < 2 {
+		if pass == 0 || pass == 1 && young {
 			r.explore(r.sample.Len())
+			young = len(r.cells) > 2*before
 		}
 		if len(r.cells) == 0 {
 			break
@@ -114,7 +116,7 @@ func (r run) mature() {
 	kept := 0
 	for i, before := range r.cells {
 		places[i] = -1
-		if r.tally.counts[i] < int32(max(leastCount, float64(r.quota())*leastShare)) {
+		if r.tally.counts[i] < int32(max(leastCount, quotaRoot*math.Sqrt(float64(r.sample.Len()))*leastShare)) {
 			continue
 		}
 		c := r.tally.cell(i, r.center(i), r.box, r.sample.Len())
@@ -130,8 +132,7 @@ func (r run) mature() {
 			owners[i] = places[owner]
 		}
 		if owners[i] < 0 {
-			r.sample.Get(i, r.point)
-			r.strays.Append(r.point)
+			r.strays.AppendFrom(&r.sample.Set, i)
 		}
 	}
 }
@@ -163,8 +164,8 @@ func (r run) clone() {
 	}
 }
 
-var leastShare = 0.0
-var clonePull = 0.3
+var leastShare = 0.25
+var clonePull = 0.4
 
 // A tally adds up points by cell, as deviations from the cell's centre.
 type tally struct {

@@ -10,7 +10,7 @@ var (
 	// driftScore and surgeScore are the normal deviates at which a change is believed.
 	driftScore, surgeScore = 4.0, 6.0
 	// driftMemory is the number of points kept, divided by the divergence of a drifting stream.
-	driftMemory = 100.0
+	driftMemory = 40.0
 	leastMemory = 1000.0
 	newcomer    = 20.0
 )
@@ -46,8 +46,7 @@ func (r run) recognise(points *kernel.Set) []int32 {
 		if match.Distance() <= r.cells[match.Index()].Reach {
 			counts[match.Index()]++
 		} else {
-			points.Get(i, r.point)
-			r.strays.Append(r.point)
+			r.strays.AppendFrom(points, i)
 		}
 	}
 	return counts

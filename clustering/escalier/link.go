@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	depthRoot, depthLeast, depthDim = 0.15, 5.0, 0.0
+	straggle                        = 30.0
+	depthRoot, depthLeast, depthDim = 0.2, 8.0, 0.0
 	groupSurprise                   = 12.0
 )
 
@@ -168,7 +169,9 @@ func (r run) name() bool {
 	named := false
 	for i, peak := range r.peaks {
 		r.cells[i].Group = noGroup
-		if surprise[peak] >= groupSurprise && r.cells[i].Count > 0 {
+		typical := r.radii[r.members[peak][len(r.members[peak])/3]]
+		straggler := r.radii[i] > float32(straggle)*typical && r.cells[i].Lift < 1000
+		if surprise[peak] >= groupSurprise && r.cells[i].Count > 0 && !straggler {
 			r.cells[i].Group, named = int32(peak), true
 		}
 	}

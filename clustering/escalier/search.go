@@ -10,9 +10,9 @@ import (
 
 var (
 	// nicheCount is the number of points by which an individual's density is judged.
-	nicheCount = 8.0
+	nicheCount = 12.0
 	// nicheFactor is the squared radius of its niche, in the squared radius that holds them.
-	nicheFactor  = 2.0
+	nicheFactor  = 2.2
 	generations  = 3.0
 	population   = 32.0
 	searchRounds = 8.0

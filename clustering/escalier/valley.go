@@ -7,9 +7,9 @@ import (
 )
 
 var (
-	valleyZ, zGrow, faceGain, faceCap, zLeast = 1.9, 0.43, 0.7, 10.0, 0.7
+	valleyZ, zGrow, faceGain, faceCap, zLeast = 2.0, 0.4, 1.0, 10.0, 0.5
 	zSticky, zFull                            = 0.3, 1.0
-	denseShare, gaugeProbes                   = 0.5, 6.0
+	denseShare, gaugeProbes                   = 0.75, 6.0
 )
 
 // valley reports whether two groups both stand out above the pass between them: a ball that holds

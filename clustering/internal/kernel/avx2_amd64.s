@@ -13,9 +13,13 @@
 	VMOVUPS c, 64(DI) \
 	VMOVUPS d, 96(DI)
 
+#define SKIP_MISSING \
+	VUCOMISS X4, X4 \
+	JPS      skip
+
 // BLOCK leaves in Y0-Y3 the distances from the point at BX, which has CX features, to the block at SI.
-// It leaves R8 at the next block and overwrites AX and Y4-Y6. Features that are NaN in the point are skipped.
-#define BLOCK \
+// It leaves R8 at the next block and overwrites AX and Y4-Y6.
+#define BLOCK(check) \
 	VXORPS       Y0, Y0, Y0     \
 	VXORPS       Y1, Y1, Y1     \
 	VXORPS       Y2, Y2, Y2     \
@@ -24,8 +28,7 @@
 	XORQ         AX, AX         \
 feature:                        \
 	VBROADCASTSS (BX)(AX*4), Y4 \
-	VUCOMISS     X4, X4         \
-	JPS          skip           \
+	check                       \
 	SQUARE(0, Y0, Y5)           \
 	SQUARE(32, Y1, Y6)          \
 	SQUARE(64, Y2, Y5)          \
@@ -46,7 +49,7 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-72
 	JMP  test
 
 block:
-	BLOCK
+	BLOCK(SKIP_MISSING)
 	STORE(Y0, Y1, Y2, Y3)
 	MOVQ    R8, SI
 	ADDQ    $128, DI
@@ -114,7 +117,7 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-72
 	VPXOR        Y15, Y15, Y15
 
 center:
-	BLOCK
+	BLOCK(NOP)
 	KEEP_LEAST(Y0, Y8, Y12)
 	KEEP_LEAST(Y1, Y9, Y13)
 	KEEP_LEAST(Y2, Y10, Y14)
@@ -156,7 +159,7 @@ TEXT ·nearestTwoAVX2(SB), NOSPLIT, $0-72
 	VMOVDQA  Y8, Y15
 
 center:
-	BLOCK
+	BLOCK(NOP)
 	VPCMPEQD Y4, Y4, Y4
 	VPSRLD   $22, Y4, Y6 // the bits that hold the index
 	KEEP_TWO(Y0, Y8, Y12)

@@ -10,7 +10,7 @@ type Ball struct {
 	distances []float32
 	masks     []uint32
 	members   []int32
-	least     []float32
+	least     []uint32
 }
 
 // Around measures the distance from center to every member of s.
@@ -49,20 +49,21 @@ func (b *Ball) Holding(k int, guess float32) float32 {
 	for guess < math.MaxFloat32/8 && b.Count(guess) < k {
 		guess *= 3
 	}
-	least := b.least[:0]
-	for _, member := range b.Members(guess) {
-		d := b.distances[member]
-		if len(least) < k {
-			least = append(least, d)
-		} else if d >= least[k-1] {
+	// The bits of positive floats sort as integers do, and integers have branch-free minima.
+	least := Sized(b.least, k)
+	for i := range least {
+		least[i] = math.MaxUint32
+	}
+	members := b.Members(guess)
+	for _, member := range members {
+		d := math.Float32bits(b.distances[member])
+		if d >= least[k-1] {
 			continue
 		}
-		i := len(least) - 1
-		for ; i > 0 && least[i-1] > d; i-- {
-			least[i] = least[i-1]
+		for i, held := range least {
+			least[i], d = min(held, d), max(held, d)
 		}
-		least[i] = d
 	}
 	b.least = least
-	return least[len(least)-1]
+	return math.Float32frombits(least[min(k, len(members))-1])
 }

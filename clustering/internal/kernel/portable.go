@@ -34,7 +34,7 @@ func argminPortable(values []float32) int {
 func nearestPortable(block, centers []float32, features int, index *[Lanes]int32, distance *[Lanes]float32) {
 	var next [Lanes]float32
 	clear(index[:])
-	copy(distance[:], infinities)
+	*distance = infinities
 	for c := range len(centers) / features {
 		distancesPortable(block, centers[c*features:][:features], next[:])
 		for lane, d := range next {

@@ -34,11 +34,44 @@ func (s *Set) Reset(features int) { *s = Set{features: features, blocks: s.block
 
 // Append adds points, given row by row.
 func (s *Set) Append(points []float32) {
-	first := s.length
-	s.resize(first + len(points)/s.features)
-	for i := first; i < s.length; i++ {
-		s.Put(i, points[:s.features])
-		points = points[s.features:]
+	features := s.features
+	for len(points) >= features {
+		used := s.length % Lanes
+		count := min(Lanes-used, len(points)/features)
+		if used == 0 {
+			s.open(count < Lanes)
+		}
+		block := s.blocks[len(s.blocks)-Lanes*features:]
+		for f := range features {
+			column, at := block[f*Lanes+used:][:count], f
+			for lane := range column {
+				column[lane] = points[at]
+				at += features
+			}
+		}
+		s.length += count
+		points = points[count*features:]
+	}
+}
+
+// AppendFrom adds point i of another set.
+func (s *Set) AppendFrom(other *Set, i int) {
+	if s.length%Lanes == 0 {
+		s.open(true)
+	}
+	to, from := s.Lane(s.length), other.Lane(i)
+	for at := 0; at < s.features*Lanes; at += Lanes {
+		to[at] = from[at]
+	}
+	s.length++
+}
+
+// open adds a block, with every lane unused or else with arbitrary content.
+func (s *Set) open(unused bool) {
+	size := len(s.blocks)
+	s.blocks = slices.Grow(s.blocks, Lanes*s.features)[:size+Lanes*s.features]
+	for at := size; unused && at < len(s.blocks); at += Lanes {
+		*(*[Lanes]float32)(s.blocks[at:]) = infinities
 	}
 }
 
@@ -60,11 +93,13 @@ func (s *Set) Get(i int, point []float32) {
 
 // Remove deletes point i by moving the last point into its place.
 func (s *Set) Remove(i int) {
-	to, from := s.offset(i), s.offset(s.length-1)
-	for f := range s.features {
-		s.blocks[to+f*Lanes] = s.blocks[from+f*Lanes]
+	s.length--
+	to, from := s.Lane(i), s.Lane(s.length)
+	for at := 0; at < s.features*Lanes; at += Lanes {
+		to[at] = from[at]
+		from[at] = infinities[0]
 	}
-	s.resize(s.length - 1)
+	s.blocks = s.blocks[:padded(s.length)*s.features]
 }
 
 // Distances returns the distance from point to every member, in buffer's memory if it is large enough.
@@ -105,20 +140,9 @@ func (s *Set) block(first int) []float32 { return s.blocks[first*s.features:][:L
 
 func (s *Set) offset(i int) int { return i&^(Lanes-1)*s.features + i&(Lanes-1) }
 
-func (s *Set) resize(length int) {
-	size := padded(length) * s.features
-	s.blocks = slices.Grow(s.blocks, max(0, size-len(s.blocks)))[:size]
-	s.length = length
-	if used := length % Lanes; used > 0 {
-		for column := range slices.Chunk(s.blocks[size-Lanes*s.features:], Lanes) {
-			copy(column[used:], infinities)
-		}
-	}
-}
-
 func (s *Set) perLane(buffer []float32) []float32 { return Sized(buffer, padded(s.length)) }
 
-var infinities = slices.Repeat([]float32{float32(math.Inf(1))}, Lanes)
+var infinities = [Lanes]float32(slices.Repeat([]float32{float32(math.Inf(1))}, Lanes))
 
 func padded(length int) int { return (length + Lanes - 1) &^ (Lanes - 1) }
 
