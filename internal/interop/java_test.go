@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,15 +62,15 @@ func readWithJava(t *testing.T, broker string, topics ...string) map[string][]me
 	return messages
 }
 
-// asEvent reads Avro's rendering of an event, whose time is in microseconds.
-func asEvent(t *testing.T, data string) schemas.Event {
-	var rendered struct {
-		schemas.Event
-		Time int64 `json:"time"`
-	}
-	require.NoError(t, json.Unmarshal([]byte(data), &rendered))
-	rendered.Event.Time = schemas.TimeOf(rendered.Time)
-	return rendered.Event
+// asPlainJSON rewrites Avro's rendering of an event, which has every field and its time in microseconds.
+func asPlainJSON(t *testing.T, data string) string {
+	var fields map[string]any
+	require.NoError(t, json.Unmarshal([]byte(data), &fields))
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	fields["time"] = schemas.TimeOf(int64(fields["time"].(float64)))
+	plain, err := json.Marshal(fields)
+	require.NoError(t, err)
+	return string(plain)
 }
 
 // shortened keeps every nth batch of a source.
@@ -116,7 +117,7 @@ func TestIntegrationJavaReadsCloudEventsAndAvro(t *testing.T) {
 	for i, m := range inAvro {
 		want, err := schemas.DecodeEvent([]byte(inJSON[i].Data))
 		require.NoError(t, err)
-		require.Equal(t, want, asEvent(t, m.Data), "Apache Avro reads what the JSON says")
+		require.JSONEq(t, inJSON[i].Data, asPlainJSON(t, m.Data), "Apache Avro reads what the JSON says")
 		// The two groups are replays of one input, so source and id are the same in both.
 		for _, got := range []message{m, inJSON[i]} {
 			require.Equal(t, message{got.Topic, input, "1.0", want.ID, want.Type, "/escalier/" + input, want.Subject(), *want.Time, got.Data}, got)
