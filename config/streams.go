@@ -62,9 +62,9 @@ func (s *Speed) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Tail holds the settings of tail.
+// Tail holds the choice of output that tail shares with other commands.
 type Tail struct {
-	JSON bool `key:"json" help:"Print each event as a line of JSON."`
+	JSON bool `key:"json" help:"Print JSON rather than text for people."`
 }
 
 // Broker holds the settings of the embedded broker.

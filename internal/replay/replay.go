@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	flushBytes = 1 << 20
+	// A flush takes a request per partition, so it waits for partitionBytes of each, within bounds.
+	partitionBytes, minFlushBytes, maxFlushBytes = 128 << 10, 1 << 20, 16 << 20
 	// linger is how long readings may wait in the producer for a slow source.
 	linger = 100 * time.Millisecond
 )
@@ -113,7 +114,7 @@ func (p *publisher) publish(ctx context.Context, source Source, batch *schemas.B
 			reading++
 		}
 	}
-	if p.producer.Buffered() < flushBytes && p.stamper.age() < linger {
+	if p.producer.Buffered() < min(max(p.partitions*partitionBytes, minFlushBytes), maxFlushBytes) && p.stamper.age() < linger {
 		return ctx.Err()
 	}
 	return p.flush(ctx)

@@ -37,5 +37,5 @@ func testLogAppendTime(t *testing.T) {
 	writer := fence(t, c, topic)
 	writer.Add(topic, &record.Message{Timestamp: before - 1000})
 	require.NoError(t, writer.Commit(t.Context(), Progress{}))
-	assert.Greater(t, readAll(t, c, topic, 0)[0].Timestamp, before)
+	assert.Greater(t, readAll(t, c, topic)[0].Timestamp, before)
 }

@@ -83,7 +83,7 @@ func TestOnlyCommittedWorkShows(t *testing.T) {
 	assert.True(t, Fenced(err), "%v", err)
 	assert.Equal(t, err, zombie.Commit(ctx, Progress{}), "an error sticks")
 
-	assert.Equal(t, []string{"first", "second"}, values(readAll(t, c, topic, 0)))
+	assert.Equal(t, []string{"first", "second"}, values(readAll(t, c, topic)))
 	assert.EventuallyWithT(t, func(t *assert.CollectT) {
 		offsets, err := c.GroupOffsets(ctx, group, topic)
 		require.NoError(t, err)
@@ -102,7 +102,7 @@ func TestReadToEndWaitsForAnOpenTransaction(t *testing.T) {
 
 	aborted := make(chan error)
 	time.AfterFunc(200*time.Millisecond, func() { aborted <- slow.Abort(ctx) })
-	assert.Equal(t, []string{"behind it"}, values(readAll(t, c, topic, 0)))
+	assert.Equal(t, []string{"behind it"}, values(readAll(t, c, topic)))
 	require.NoError(t, <-aborted)
 }
 
@@ -144,7 +144,7 @@ func TestFetchReadsWhatFranzGoCommitted(t *testing.T) {
 			require.NoError(t, writer.EndTransaction(ctx, kgo.TransactionEndTry(commits(i))))
 		}
 	}
-	require.Equal(t, want, readAll(t, c, topic, 0))
+	require.Equal(t, want, readAll(t, c, topic))
 
 	middle := len(want) / 2
 	fetched, err := c.Fetch(ctx, topic, map[int32]int64{0: want[middle].Offset}, 0)

@@ -11,6 +11,7 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -102,17 +103,23 @@ func (c *Client) greet(ctx context.Context) error {
 	return err
 }
 
-// dialHint explains a broker that hangs up, which is all that Kafka does about the wrong protocol.
+// dialHint names the setting to look at. Hanging up is all that Kafka does about the wrong protocol.
 func dialHint(err error, bus config.Bus) string {
+	failure, _ := errors.AsType[*net.OpError](err)
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 	switch {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return " (see tls-ca and tls-server-name)"
+	case failure != nil && failure.Op == tlsAlert:
+		return " (does the broker need a tls-cert, and trust ours?)"
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return " (is a broker listening there? `escalier broker` starts one for trials)"
-	case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, syscall.ECONNRESET):
-		return ""
-	case bus.TLS:
+	case hungUp && bus.TLS:
 		return " (the broker hung up: does this listener use TLS, and does it need sasl or tls-cert?)"
+	case hungUp:
+		return " (the broker hung up: does this listener need tls or sasl?)"
 	}
-	return " (the broker hung up: does this listener need tls or sasl?)"
+	return ""
 }
 
 // Close closes the connections. Those in use close when their request ends.
@@ -152,6 +159,9 @@ func converse[T any](ctx context.Context, c *Client, broker int32, talk func(*pr
 		if broker == anyBroker {
 			c.turn.CompareAndSwap(request.turn, request.turn+1)
 		}
+		if address := request.advertised; address != "" && !slices.Contains(c.bootstrap, address) {
+			err = fmt.Errorf("the broker that advertises itself as %s: %w", address, err)
+		}
 		return result, err
 	}
 	return request.result, nil
@@ -163,17 +173,23 @@ type conversation[T any] struct {
 	turn   uint32
 	talk   func(*protocol.Conn) (T, error)
 	result T
+	// advertised is the address that the cluster gave for the broker.
+	advertised string
 }
 
-func (*conversation[T]) ApiKey() protocol.ApiKey                 { return protocol.ApiVersions }
+func (*conversation[T]) ApiKey() protocol.ApiKey { return protocol.ApiVersions } //nolint:revive // kafka-go names it.
+
 func (*conversation[T]) Required(map[protocol.ApiKey]int16) bool { return true }
 
 func (v *conversation[T]) Broker(cluster protocol.Cluster) (protocol.Broker, error) {
-	if v.broker != anyBroker || len(cluster.Brokers) == 0 {
-		return protocol.Broker{ID: v.broker}, nil
+	id := v.broker
+	if id == anyBroker && len(cluster.Brokers) > 0 {
+		id = slices.Sorted(maps.Keys(cluster.Brokers))[v.turn%uint32(len(cluster.Brokers))]
 	}
-	ids := slices.Sorted(maps.Keys(cluster.Brokers))
-	return cluster.Brokers[ids[v.turn%uint32(len(ids))]], nil
+	if broker, known := cluster.Brokers[id]; known {
+		v.advertised = hostPort(broker.Host, broker.Port)
+	}
+	return protocol.Broker{ID: id}, nil // The transport takes -1 for a configured address.
 }
 
 func (v *conversation[T]) RawExchange(conn io.ReadWriter) (_ protocol.Message, err error) {

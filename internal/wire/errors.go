@@ -52,7 +52,7 @@ func (a ACL) String() string { return fmt.Sprintf("%s on %s %q", a.Operation, a.
 // A DeniedError names the ACL that an operation lacked.
 type DeniedError struct{ ACL }
 
-func (e *DeniedError) Error() string { return "access denied: missing ACL " + e.ACL.String() }
+func (e *DeniedError) Error() string { return "access denied: missing ACL " + e.String() }
 
 var denials = map[string]kafka.Error{
 	ResourceTopic:           kafka.TopicAuthorizationFailed,
@@ -95,6 +95,9 @@ func Fenced(err error) bool {
 		kafka.InvalidTransactionState, kafka.UnknownProducerId, kafka.OutOfOrderSequenceNumber)
 }
 
+// tlsAlert is the Op of the error by which crypto/tls says that the peer refuses us.
+const tlsAlert = "remote error"
+
 // Transient reports whether the error may pass by itself: the network failed, or the cluster is
 // between two states.
 func Transient(err error) bool {
@@ -102,7 +105,7 @@ func Transient(err error) bool {
 		return code.Temporary() || notYet(err) || code == kafka.ReplicaNotAvailable || code == kafka.TransactionCoordinatorFenced
 	}
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
-		return failure.Op != "remote error" // That is a TLS alert: the peer refuses us.
+		return failure.Op != tlsAlert
 	}
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) ||
 		errors.Is(err, errTokenService)

@@ -87,7 +87,7 @@ func TestALostAcknowledgementStoresNothingTwice(t *testing.T) {
 	producer.Add(topic, value("once"))
 	require.NoError(t, producer.Flush(t.Context()))
 	assert.GreaterOrEqual(t, requests.Load(), int32(2))
-	assert.Equal(t, []string{"once"}, values(readAll(t, c, topic, 0)))
+	assert.Equal(t, []string{"once"}, values(readAll(t, c, topic)))
 }
 
 func TestACommitInDoubtIsNotRepeated(t *testing.T) {
@@ -111,7 +111,7 @@ func TestRefusedOffsetsPreventTheCommit(t *testing.T) {
 	err := writer.Commit(t.Context(), Progress{Group: "g", Topic: topic, Next: map[int32]int64{0: 1}})
 	assert.ErrorContains(t, err, `missing ACL Read on Group "g"`)
 	fence(t, c, topic)
-	assert.Empty(t, readAll(t, c, topic, 0))
+	assert.Empty(t, readAll(t, c, topic))
 }
 
 func TestRetryOutlastsOnlyTransientErrors(t *testing.T) {

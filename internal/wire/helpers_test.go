@@ -40,9 +40,9 @@ func fence(t *testing.T, c *Client, id string) *Transactor {
 
 func value(text string) *record.Message { return &record.Message{Value: []byte(text)} }
 
-func readAll(t *testing.T, c *Client, topic string, partition int32) (messages []record.Message) {
+func readAll(t *testing.T, c *Client, topic string) (messages []record.Message) {
 	t.Helper()
-	require.NoError(t, c.ReadToEnd(t.Context(), topic, partition, func(m *record.Message) {
+	require.NoError(t, c.ReadToEnd(t.Context(), topic, 0, func(m *record.Message) {
 		kept := *m
 		kept.Key, kept.Value, kept.Headers = bytes.Clone(m.Key), bytes.Clone(m.Value), bytes.Clone(m.Headers)
 		messages = append(messages, kept)
