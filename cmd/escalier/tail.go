@@ -23,11 +23,10 @@ func tailCommand() *cobra.Command {
 }
 
 func tail(cmd *cobra.Command, settings *config.Settings, _ []string) error {
-	err := printEvents(cmd.Context(), cmd.OutOrStdout(), settings)
-	if errors.Is(err, events.ErrEnd) || cmd.Context().Err() != nil {
-		return nil
+	if err := printEvents(cmd.Context(), cmd.OutOrStdout(), settings); !errors.Is(err, events.ErrEnd) && cmd.Context().Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 func printEvents(ctx context.Context, out io.Writer, settings *config.Settings) error {

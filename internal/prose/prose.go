@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"escalier/schemas"
 )
@@ -113,4 +114,14 @@ func Text(text string) string {
 		return quoted
 	}
 	return text
+}
+
+// Printable replaces whatever would not print as itself, in a sentence that may quote users' text.
+func Printable(sentence string) string {
+	return strings.Map(func(r rune) rune {
+		if strconv.IsPrint(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, sentence)
 }

@@ -36,6 +36,7 @@ func TestSentence(t *testing.T) {
 
 func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 	const hostile = "a\x1b[2J\n\r\u009b\u202e\x9b"
+	assert.Equal(t, "a�[2J�����", Printable(hostile))
 	for _, kind := range []string{schemas.SensorStrayed, hostile} {
 		event := schemas.Event{Type: kind, Model: hostile, Finding: &schemas.Finding{
 			Sensor: hostile, Features: []string{hostile}, Reading: schemas.Values{hostile: 1},
