@@ -14,8 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"escalier/config"
-	"escalier/internal/decode"
+	"escalier/internal/pipeline"
 	"escalier/internal/record"
+	"escalier/internal/setup"
 	"escalier/schemas"
 )
 
@@ -122,22 +123,36 @@ func TestAvroAndJSONNeedNoAllocationPerRecord(t *testing.T) {
 	}
 }
 
-func BenchmarkDecode(b *testing.B) {
+// BenchmarkFormats times a message of each format alone, and through windows and clustering.
+func BenchmarkFormats(b *testing.B) {
+	settings, err := config.New(nil)
+	require.NoError(b, err)
 	for _, p := range producers(b) {
-		b.Run(p.name, func(b *testing.B) {
-			format, err := decode.Open(p.input)
-			require.NoError(b, err)
-			decoder, messages, ctx := format.Decoder(labFeatures), labMessages(p, 4096), b.Context()
-			var batch schemas.Batch
-			for i := 0; b.Loop(); i++ {
-				if i%512 == 0 {
-					batch.Reset()
-				}
-				if err := decoder.Append(ctx, &batch, &messages[i%len(messages)]); err != nil {
-					b.Fatal(err)
-				}
-			}
-			require.Len(b, batch.Times, len(batch.Records))
+		all := labMessages(p, 50_000)
+		b.Run(p.name+"/decode", func(b *testing.B) {
+			decodeInBatches(b, p, all, func(*schemas.Batch) error { return nil })
 		})
+		b.Run(p.name+"/cluster", func(b *testing.B) {
+			options, err := setup.Pipeline(settings, labFeatures, "lab")
+			require.NoError(b, err)
+			windows, err := pipeline.New(options, func(*pipeline.Closed) error { return nil })
+			require.NoError(b, err)
+			decodeInBatches(b, p, all, func(batch *schemas.Batch) error { return windows.Add(batch, time.Time{}) })
+		})
+	}
+}
+
+func decodeInBatches(b *testing.B, p producer, all []record.Message, use func(*schemas.Batch) error) {
+	decoder, ctx := open(b, p.input).Decoder(labFeatures), b.Context()
+	var batch schemas.Batch
+	for i := 0; b.Loop(); i++ {
+		if err := decoder.Append(ctx, &batch, &all[i%len(all)]); err != nil {
+			b.Fatal(err)
+		}
+		if len(batch.Records) == 500 {
+			require.Equal(b, 500, len(batch.Times))
+			require.NoError(b, use(&batch))
+			batch.Reset()
+		}
 	}
 }

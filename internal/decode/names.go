@@ -1,9 +1,9 @@
 package decode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Usual names, in lower case and without separators. The first two lists begin with the likeliest.
@@ -17,12 +17,8 @@ var (
 		seq sequence seqno sequencenumber fcnt`)
 	labelNames    = strings.Fields(`label labels class target cluster category groundtruth truth`)
 	listNames     = strings.Fields(`metrics readings measurements samples records events data values`)
+	unitWords     = strings.Fields(`s sec secs seconds ms millis us micros ns nanos utc local iso unix epoch`)
 	quantityNames = strings.Fields(`measurement metric quantity name type sensortype kind parameter variable field unit topic`)
-)
-
-var (
-	wordPattern = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\d+`)
-	unitWords   = strings.Fields(`s sec secs seconds ms millis us micros ns nanos utc local iso unix epoch`)
 )
 
 // words splits a name such as deviceId or "Time (s)", without its remark in brackets or after a comma.
@@ -30,11 +26,18 @@ func words(name string) []string {
 	if i := strings.IndexAny(name, "([,"); i > 0 {
 		name = name[:i]
 	}
-	found := wordPattern.FindAllString(name, -1)
-	for i, word := range found {
-		found[i] = strings.ToLower(word)
+	var spaced strings.Builder
+	last := ' '
+	for _, c := range name {
+		isPart := unicode.IsLetter(c) || unicode.IsDigit(c)
+		if !isPart || unicode.IsUpper(c) && unicode.IsLower(last) {
+			spaced.WriteByte(' ')
+		}
+		if last = c; isPart {
+			spaced.WriteRune(unicode.ToLower(c))
+		}
 	}
-	return found
+	return strings.Fields(spaced.String())
 }
 
 // plainName joins a name's words, without a last one that only gives a time's unit or zone.

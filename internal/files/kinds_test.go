@@ -141,6 +141,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{"@relation r\n@attribute a real\n@data\n{0 1}\n", "", "sparse ARFF"},
 		{long[:len(long)-100], "", "cut short"},
 		{strings.Repeat(gzipped(t, strings.Repeat("1", 1<<20)), 4000), "", "row 1 is longer than the limit of 1 MiB"},
+		{gzipped(t, "a\n1\n") + strings.Repeat(gzipped(t, strings.Repeat("\n", 1<<20)), 4000), "", "32 MiB of empty lines"},
 		{strings.Repeat("1,", 10_000) + "\n", "", "the limit is 8192"},
 	} {
 		_, err := read(t, c.content, c.settings)

@@ -16,6 +16,9 @@ const (
 	maxAheadBytes = 8 << 20
 )
 
+// maxGap is the most text between two rows, which stops a compression bomb of empty lines.
+const maxGap = 32 << 20
+
 // rows yields the rows of a file, and can look ahead.
 type rows struct {
 	read       func() ([]byte, error)
@@ -26,17 +29,20 @@ type rows struct {
 }
 
 func scanRows(content io.Reader, split bufio.SplitFunc) *rows {
-	scanner := bufio.NewScanner(content)
+	gap := &io.LimitedReader{R: content, N: maxGap}
+	scanner := bufio.NewScanner(gap)
 	scanner.Buffer(make([]byte, headSize), decode.MaxRecordSize)
 	scanner.Split(split)
 	count := 0
 	return &rows{read: func() ([]byte, error) {
 		// After a failure the scanner would pass off what it has of a row as the whole.
-		if scanner.Scan() && scanner.Err() == nil {
-			count++
+		if scanner.Scan() && scanner.Err() == nil && gap.N > 0 {
+			count, gap.N = count+1, maxGap
 			return scanner.Bytes(), nil
 		}
 		switch err := scanner.Err(); {
+		case gap.N == 0:
+			return nil, fmt.Errorf("after row %d come more than %d MiB of empty lines or comments", count, maxGap>>20)
 		case err == nil:
 			return nil, io.EOF
 		case errors.Is(err, bufio.ErrTooLong):
