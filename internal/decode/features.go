@@ -19,18 +19,15 @@ import (
 // SampleSize is how many records are enough to choose features from.
 const SampleSize = 1000
 
-// ErrNeedMore marks an error that a larger sample may cure.
-var ErrNeedMore = errors.New("too few records to tell")
-
-type needMore struct{ error }
-
-func (e needMore) Unwrap() []error { return []error{e.error, ErrNeedMore} }
+// strayShare keeps a few stray records from adding features: a field must be in more than one
+// record in so many.
+const strayShare = 50
 
 // A Choice is what a sample shows of an input.
 type Choice struct {
 	// Features are sorted by name, so that the order of columns or keys never changes a result.
 	Features []string
-	// Unsettled tells that a field was left out only because it has had no value yet.
+	// Unsettled tells that a field was left out only because it has had too few values yet.
 	Unsettled bool
 
 	// ID and Time name the fields that gave them, if any.
@@ -41,20 +38,8 @@ type Choice struct {
 	marker float64
 }
 
-// Features checks the features in the settings against the first records of a topic, or takes the
-// numeric fields that it finds there, and logs the choice. Give it SampleSize records or all that
-// there are. Its error may be ErrUnavailable or, with fewer, ErrNeedMore.
-func (f *Format) Features(ctx context.Context, sample []record.Message) ([]string, error) {
-	choice, err := f.Choose(ctx, sample)
-	if err == nil {
-		choice.Log()
-	} else if len(sample) < SampleSize && !errors.Is(err, ErrUnavailable) {
-		err = needMore{err}
-	}
-	return choice.Features, err
-}
-
-// Choose is Features without the log.
+// Choose checks the features in the settings against a sample of the input, or takes the numeric
+// fields that it finds there. Its error is ErrUnavailable, or one that a larger sample may cure.
 func (f *Format) Choose(ctx context.Context, sample []record.Message) (Choice, error) {
 	s := &survey{tallies: map[string]*tally{}, paths: map[string]bool{}}
 	surveyor := f.newDecoder(f.input.Features, s)
@@ -118,7 +103,7 @@ func (d *Decoder) readsAny(ctx context.Context, sample []record.Message) error {
 		}
 		first = cmp.Or(first, batch.Records[0].Rejection)
 	}
-	if first != nil && (d.survey == nil || d.survey.readings == 0) {
+	if first != nil && (d.survey == nil || d.survey.records == 0) {
 		return fmt.Errorf("none of the first %d records can be read: %w", len(sample), first)
 	}
 	return nil
@@ -129,7 +114,7 @@ func (s *survey) check(l *layout, records int) error {
 	switch {
 	case records == 0:
 		return errors.New("there are no records")
-	case s.readings == 0:
+	case s.records == 0:
 		return config.Invalid("filter", "none of the first %d records passes; %s", records, s.found())
 	}
 	for slot, key := range [firstFilterSlot]string{"id", "time", "time", "measurement", "value", "label"} {
@@ -194,6 +179,8 @@ func (s *survey) discover(c *Choice) error {
 			why = fmt.Sprintf("text such as '%s'", t.example)
 		case t.numbers == 0 && !t.declared:
 			why, c.Unsettled = "no values", true
+		case t.mayBeStray && strayShare*t.numbers <= s.records:
+			why, c.Unsettled = "seldom there", true
 		default:
 			c.Features = append(c.Features, name)
 			continue

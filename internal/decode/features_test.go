@@ -1,7 +1,6 @@
 package decode_test
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -10,10 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"escalier/config"
-	"escalier/internal/decode"
 	"escalier/schemas"
 )
 
@@ -31,18 +28,15 @@ func TestSettingsThatDoNotFitAreNamed(t *testing.T) {
 		`can be read: not line protocol`:    {InputFormat: "influx"},
 		`measurement: "metric" is in none `: {Measurement: "metric"},
 	} {
-		_, err := open(t, input).Features(t.Context(), sample)
+		_, err := open(t, input).Choose(t.Context(), sample)
 		assert.ErrorContains(t, err, cause)
 	}
 }
 
-func TestOnlyAShortSampleAsksForMore(t *testing.T) {
-	format := open(t, config.Input{Features: []string{"t"}})
-	for _, size := range []int{0, 1, decode.SampleSize} {
-		_, err := format.Features(t.Context(), messages(slices.Repeat([]string{`{"x":1}`}, size)...))
-		require.Error(t, err)
-		assert.Equal(t, size < decode.SampleSize, errors.Is(err, decode.ErrNeedMore))
-	}
+func TestStrayRecordsAddNoFeatures(t *testing.T) {
+	features, batch := decodeAll(t, config.Input{}, messages(append([]string{"42", `{"ping":1}`}, slices.Repeat([]string{`{"t":1}`}, 98)...)...))
+	assert.Equal(t, []string{"t"}, features)
+	assert.Equal(t, []string{"rejected: no-values", "rejected: no-values"}, describe(batch)[:2])
 }
 
 func TestTheChoiceIsLogged(t *testing.T) {
@@ -57,13 +51,13 @@ func TestTheChoiceIsLogged(t *testing.T) {
 }
 
 func TestMixedQuantitiesAreNotClusteredAsOne(t *testing.T) {
-	_, err := open(t, config.Input{}).Features(t.Context(), messages(`{"metric":"t","value":1}`, `{"metric":"rh","value":2}`))
+	_, err := open(t, config.Input{}).Choose(t.Context(), messages(`{"metric":"t","value":1}`, `{"metric":"rh","value":2}`))
 	assert.ErrorContains(t, err, "set --measurement metric and --join")
 }
 
 func TestTooManyFeatures(t *testing.T) {
 	wide := fmt.Sprintf(`{"x":[0%s]}`, strings.Repeat(",0", schemas.MaxFeatures))
-	_, err := open(t, config.Input{}).Features(t.Context(), messages(wide))
+	_, err := open(t, config.Input{}).Choose(t.Context(), messages(wide))
 	assert.ErrorContains(t, err, "there are 1025, and the limit is 1024")
 }
 

@@ -42,9 +42,10 @@ func open(t testing.TB, input config.Input) *decode.Format {
 func decodeAll(t testing.TB, input config.Input, all []record.Message) ([]string, schemas.Batch) {
 	t.Helper()
 	format := open(t, input)
-	features, err := format.Features(t.Context(), all)
+	choice, err := format.Choose(t.Context(), all)
 	require.NoError(t, err)
-	return features, appendAll(t, format.Decoder(features), all)
+	choice.Log()
+	return choice.Features, appendAll(t, format.Decoder(choice.Features), all)
 }
 
 func appendAll(t testing.TB, decoder *decode.Decoder, all []record.Message) (batch schemas.Batch) {

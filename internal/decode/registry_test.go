@@ -69,10 +69,10 @@ func TestSchemasEvolveInMidTopicAndAreFetchedOnce(t *testing.T) {
 	first := r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2})
 	second := r.framed(t, secondSchema, map[string]any{"sensor": "b", "t": goavro.Union("double", 3), "new": 9})
 	format := open(t, r.input)
-	features, err := format.Features(t.Context(), messages(first))
+	choice, err := format.Choose(t.Context(), messages(first))
 	require.NoError(t, err)
 	a, b := "a|"+sent+"|[2 1]", "b|"+sent+"|[NaN 3]"
-	assert.Equal(t, []string{a, b, a, b}, describe(appendAll(t, format.Decoder(features), messages(first, second, first, second))))
+	assert.Equal(t, []string{a, b, a, b}, describe(appendAll(t, format.Decoder(choice.Features), messages(first, second, first, second))))
 	assert.EqualValues(t, 2, r.requests.Load())
 }
 
@@ -98,9 +98,8 @@ func TestAnOutageRejectsNothing(t *testing.T) {
 	for _, status := range []int32{http.StatusServiceUnavailable, http.StatusNotFound, http.StatusTooManyRequests, http.StatusOK} {
 		r.failure.Store(status)
 		require.ErrorIs(t, decoder.Append(t.Context(), &batch, &m[0]), decode.ErrUnavailable)
-		_, err := format.Features(t.Context(), m)
+		_, err := format.Choose(t.Context(), m)
 		require.ErrorIs(t, err, decode.ErrUnavailable)
-		require.NotErrorIs(t, err, decode.ErrNeedMore)
 	}
 	r.failure.Store(0)
 	require.NoError(t, decoder.Append(t.Context(), &batch, &m[0]))
@@ -113,7 +112,7 @@ func TestAWrongPasswordOrAuthorityIsNamed(t *testing.T) {
 	wrongPassword, noAuthority := r.input, r.input
 	wrongPassword.RegistryPassword, noAuthority.RegistryCA = config.NewSecret("guess"), ""
 	for cause, input := range map[string]config.Input{"schema-registry-password": wrongPassword, "certificate": noAuthority} {
-		_, err := open(t, input).Features(t.Context(), m)
+		_, err := open(t, input).Choose(t.Context(), m)
 		require.ErrorIs(t, err, decode.ErrUnavailable)
 		assert.ErrorContains(t, err, cause)
 		assert.NotContains(t, err.Error(), input.RegistryPassword.Reveal())

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"escalier/internal/record"
 )
 
 // A survey tallies the fields of a sample.
@@ -14,8 +16,10 @@ type survey struct {
 	// paths holds every path met, filtered or not.
 	paths map[string]bool
 	// sources holds, by slot, the first field that filled it.
-	sources  [firstFilterSlot]string
-	readings int
+	sources [firstFilterSlot]string
+	// records counts those with a reading that passes, and last is the latest of them.
+	records int
+	last    *record.Message
 }
 
 type sighting struct {
@@ -29,6 +33,8 @@ type tally struct {
 	// leftOut says why the field is no feature whatever it holds. If declared, it is one regardless.
 	leftOut  string
 	declared bool
+	// mayBeStray tells that no header, schema or setting vouches for the field.
+	mayBeStray bool
 	// numbers and others count the values that are there; example is the first of the others.
 	numbers, others int
 	example         string
@@ -40,7 +46,7 @@ type tally struct {
 	ties   int
 }
 
-// observe tallies a draft. A parent's fields count for each reading that passes.
+// observe tallies a draft. A parent's fields count once, if any of its readings passes.
 func (d *Decoder) observe(r *draft, passes bool) {
 	s := d.survey
 	for _, seen := range r.seen {
@@ -51,7 +57,9 @@ func (d *Decoder) observe(r *draft, passes bool) {
 	if !passes {
 		return
 	}
-	s.readings++
+	if s.last != d.message {
+		s.records, s.last = s.records+1, d.message
+	}
 	for slot := range s.sources {
 		if r.slots[slot].rank > 0 {
 			s.sources[slot] = cmp.Or(s.sources[slot], r.slots[slot].field.path)
@@ -91,6 +99,7 @@ func (d *Decoder) count(f *field, v *value) {
 		*t = tally{path: f.path, leftOut: d.whyLeftOut(f, v), lowest: math.Inf(1)}
 	}
 	t.declared = t.declared || v.kind == null && v.bits != 0
+	t.mayBeStray = !t.declared && d.format.file.Table == nil && !d.layout.single && !d.layout.declared
 	switch x, ok := d.number(v.kind, v.text, v.bits); {
 	case ok && math.IsNaN(x):
 	case ok && v.kind != blob:
