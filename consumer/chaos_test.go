@@ -36,7 +36,8 @@ var (
 		"group.min.session.timeout.ms": "1000", "broker.session.timeout.ms": "4000", "log.cleaner.backoff.ms": "500",
 		"replica.lag.time.max.ms": "5000", "auto.leader.rebalance.enable": "false",
 	}
-	eagerCompaction = []string{"cleanup.policy=compact", "segment.ms=1000", "min.cleanable.dirty.ratio=0.01", "delete.retention.ms=10000"}
+	// Tombstones and markers must outlast a broker's absence, or its replica keeps what they cancel.
+	eagerCompaction = []string{"cleanup.policy=compact", "segment.ms=1000", "min.cleanable.dirty.ratio=0.01", "delete.retention.ms=300000"}
 )
 
 // TestIntegrationChaos runs a group in each scope on three brokers, breaks members and brokers while

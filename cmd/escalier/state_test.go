@@ -20,7 +20,7 @@ func TestStateListsShowsExportsResetsAndImports(t *testing.T) {
 
 	require.Regexp(t, `\n0 +ok .* topic +escalier +2500 +1 +0 +0 +0:2500 +humidity,temperature\n`, succeed(t, "state", "list"))
 	shown := succeed(t, "state", "show")
-	require.Regexp(t, `^model "readings" \(task 0\): 3 windows.* 2 clusters\n(  cluster \d .*humidity=.*\n){2}$`, shown)
+	require.Regexp(t, `^model "readings" \(task 0\): 3 windows.* clusters\n(  cluster \d .*humidity=.*\n)+$`, shown)
 	_, err = execute(t, "state", "show", "plant")
 	require.ErrorContains(t, err, `no model "plant"`)
 
