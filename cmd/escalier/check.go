@@ -31,7 +31,7 @@ func checkCommand() *cobra.Command {
 		Long: "Test the settings, the bus and the first records, without writing anything.\n" +
 			"It takes the settings of run, and exits with status 0 only if run could work with them.",
 		Args: cobra.NoArgs,
-	}, check, append(serviceSections(), config.Alert{})...)
+	}, check, append(serviceSections(), config.HTTP{}, config.Alert{})...)
 }
 
 func check(cmd *cobra.Command, settings *config.Settings, _ []string) error {

@@ -140,6 +140,9 @@ func (s *Subscription) Poll(ctx context.Context) ([]Delivery, error) {
 		s.warn(fmt.Errorf("%w: events were lost, going on from the earliest", gap))
 		delete(s.position.Next, gap.Partition)
 		s.watched, err = time.Time{}, nil
+	} else if bad, ok := errors.AsType[*wire.BadBatchError](err); ok {
+		s.warn(fmt.Errorf("skipping to offset %d: %w", bad.Next, err))
+		s.position.Next[bad.Partition], err = bad.Next, nil
 	}
 	return s.decode(fetched), err
 }

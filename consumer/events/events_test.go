@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"escalier/config"
 	"escalier/consumer/events"
@@ -106,6 +107,21 @@ func TestOnlyCommittedEventsAreDelivered(t *testing.T) {
 	require.Len(t, read.warnings, 1)
 	assert.Contains(t, read.warnings[0], "skipping offset 1 in partition 2")
 	assert.Empty(t, readToEnd(t, brokers, events.Options{Range: config.Range{From: config.Start{Latest: true}}}).sensors)
+}
+
+func TestABombIsSkippedAloud(t *testing.T) {
+	brokers := kafkatest.Embedded(t).ListenAddrs()
+	require.NoError(t, write(brokers, true, avro("before")))
+	bomber, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.ProducerBatchMaxBytes(64<<20), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
+	require.NoError(t, err)
+	defer bomber.Close()
+	require.NoError(t, bomber.ProduceSync(t.Context(), &kgo.Record{Topic: topic, Value: make([]byte, wire.MaxBatchBytes)}).FirstErr())
+	require.NoError(t, write(brokers, true, avro("after")))
+
+	read := readToEnd(t, brokers, events.Options{})
+	assert.Equal(t, []string{"before", "after"}, read.sensors)
+	require.Len(t, read.warnings, 1)
+	assert.Contains(t, read.warnings[0], "more than the limit of 32 MiB")
 }
 
 func TestResuming(t *testing.T) {

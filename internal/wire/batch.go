@@ -102,14 +102,14 @@ func (r *Records) unpack(budget int) error {
 	aborting := map[int64]bool{}
 	for raw := r.raw; r.unpackedBytes() < budget; {
 		b, err := cutBatch(raw)
-		if b != nil {
-			err = r.unpackBatch(b, aborting)
-		}
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrCorrupt, err)
 		}
 		if b == nil {
 			break
+		}
+		if err := r.unpackBatch(b, aborting); err != nil {
+			return &BadBatchError{r.Partition, b.lastOffset() + 1, fmt.Errorf("%w: %w", ErrCorrupt, err)}
 		}
 		r.Next = max(r.Next, b.lastOffset()+1)
 		raw = raw[len(b):]

@@ -148,7 +148,7 @@ func TestBombsAreRefusedWithinAMemoryCap(t *testing.T) {
 		var err error
 		allocated := allocatedBy(func() { err = records.unpack(ampleBudget) })
 		assert.ErrorIs(t, err, errTooLarge, name)
-		assert.Less(t, allocated, uint64(4*MaxBatchBytes), "%s, garbage included", name)
+		assert.Less(t, allocated, uint64(3*MaxBatchBytes), "%s, garbage included", name)
 	}
 
 	for _, count := range []int32{2_000_000_000, MaxBatchRecords + 1} {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/snappy/xerial"
@@ -66,14 +65,23 @@ func (r *Records) decompress(codecBits uint16, body []byte) ([]byte, error) {
 	return r.plain[len(r.plain)-len(plain):], nil
 }
 
+// roomier returns an empty buffer of more than size bytes. It grows fast and ends just past the
+// limit, so that a bomb leaves little garbage.
+func roomier(size int) []byte {
+	if size >= MaxBatchBytes/8 {
+		return make([]byte, 0, MaxBatchBytes+1)
+	}
+	return make([]byte, 0, 4*size+4096)
+}
+
 // decodeSnappy reads a raw block or the Java client's framing, with ever more room up to the limit.
 func decodeSnappy(dst, body []byte) ([]byte, error) {
 	for {
 		plain, err := xerial.DecodeCapped(dst, body)
-		if !errors.Is(err, xerial.ErrDstTooSmall) || cap(dst) >= MaxBatchBytes {
+		if !errors.Is(err, xerial.ErrDstTooSmall) || cap(dst) > MaxBatchBytes {
 			return plain, err
 		}
-		dst = make([]byte, 0, min(max(4*cap(dst), 4*len(body), 1), MaxBatchBytes))
+		dst = roomier(max(cap(dst), len(body)))
 	}
 }
 
@@ -81,7 +89,7 @@ func decodeSnappy(dst, body []byte) ([]byte, error) {
 func decodeStream(dst []byte, stream io.Reader) ([]byte, error) {
 	for len(dst) <= MaxBatchBytes {
 		if len(dst) == cap(dst) {
-			dst = slices.Grow(dst, min(max(len(dst), 4096), MaxBatchBytes+1-len(dst)))
+			dst = append(roomier(cap(dst)), dst...)
 		}
 		n, err := stream.Read(dst[len(dst):cap(dst)])
 		if dst = dst[:len(dst)+n]; errors.Is(err, io.EOF) {

@@ -34,6 +34,17 @@ func (e *OutOfRangeError) Error() string {
 	return fmt.Sprintf("offset %d is not in partition %d of topic %s", e.Offset, e.Partition, e.Topic)
 }
 
+// A BadBatchError is an ErrCorrupt for a batch that is stored as its producer sent it, a compression
+// bomb for one. Its header is sound, so a reader that chooses to can go on from Next.
+type BadBatchError struct {
+	Partition int32
+	Next      int64
+	cause     error
+}
+
+func (e *BadBatchError) Error() string { return e.cause.Error() }
+func (e *BadBatchError) Unwrap() error { return e.cause }
+
 // The kinds of resource that an ACL names.
 const (
 	ResourceTopic           = "Topic"

@@ -3,7 +3,6 @@ package wire
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -136,7 +135,7 @@ func unpackAll(topic string, fetched []*Records, share int) error {
 		start := records.Next
 		err := records.unpack(min(budget, expansion*share))
 		// What precedes a bad batch is delivered. The next fetch begins with that batch, and fails.
-		if err != nil && (records.Next == start || !errors.Is(err, ErrCorrupt)) {
+		if err != nil && records.Next == start {
 			return while(err, "partition %d, offset %d", records.Partition, records.Next)
 		}
 		budget -= records.unpackedBytes()

@@ -109,23 +109,14 @@ func splitByLeader[Item any](topic Topic, partitions []int32, item func(partitio
 	return items, nil
 }
 
+// noGeneration commits offsets without claiming to be a member of the group.
+const noGeneration = -1
+
 // Progress is how far a group has read a topic.
 type Progress struct {
-	Group string
-	// Generation and Member prove that we belong to the group. Without a Member the broker accepts
-	// the offsets only while the group is empty.
-	Generation int32
-	Member     string
-	Topic      string
+	Group, Topic string
 	// Next holds the next offset to read in each partition.
 	Next map[int32]int64
-}
-
-func (p Progress) generation() int32 {
-	if p.Member == "" {
-		return -1
-	}
-	return p.Generation
 }
 
 func (p Progress) groupACL() ACL { return ACL{"Read", ResourceGroup, p.Group} }
@@ -154,15 +145,14 @@ func (c *Client) GroupOffsets(ctx context.Context, group, topic string) (map[int
 	return offsets, while(err, "reading the offsets of group %s", group)
 }
 
-// CommitOffsets stores a group's progress outside any transaction.
+// CommitOffsets stores a group's progress outside any transaction. The broker refuses that while
+// the group has members.
 func (c *Client) CommitOffsets(ctx context.Context, progress Progress) error {
 	topic := offsetcommit.RequestTopic{Name: progress.Topic}
 	for partition, offset := range progress.Next {
 		topic.Partitions = append(topic.Partitions, offsetcommit.RequestPartition{PartitionIndex: partition, CommittedOffset: offset, CommittedLeaderEpoch: -1})
 	}
-	request := &offsetcommit.Request{
-		GroupID: progress.Group, GenerationID: progress.generation(), MemberID: progress.Member, Topics: []offsetcommit.RequestTopic{topic},
-	}
+	request := &offsetcommit.Request{GroupID: progress.Group, GenerationID: noGeneration, Topics: []offsetcommit.RequestTopic{topic}}
 	err := c.withCoordinator(ctx, progress.groupACL(), Transient, func(broker int32) error {
 		response, err := send[*offsetcommit.Response](ctx, c, broker, request)
 		if err != nil {

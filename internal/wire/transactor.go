@@ -139,8 +139,7 @@ func (t *Transactor) offsetsRequest(progress Progress) *txnoffsetcommit.Request 
 	}
 	return &txnoffsetcommit.Request{
 		TransactionalID: t.transactionalID, ProducerID: t.id, ProducerEpoch: t.epoch,
-		GroupID: progress.Group, GenerationID: progress.generation(), MemberID: progress.Member,
-		Topics: []txnoffsetcommit.RequestTopic{topic},
+		GroupID: progress.Group, GenerationID: noGeneration, Topics: []txnoffsetcommit.RequestTopic{topic},
 	}
 }
 
