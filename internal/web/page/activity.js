@@ -66,8 +66,8 @@ function drawPulse(pulse) {
   );
 }
 
-/** @param {View} view */
-function drawTrend(view) {
+/** @param {View} view @param {Lens} lens */
+function drawTrend(view, lens) {
   const trend = view.trend ?? [];
   const minutes = trend.map(
     (period, i) => (Date.parse(period.time ?? "") - Date.parse(trend[i - 1]?.time ?? "")) / 60e3,
@@ -85,7 +85,7 @@ function drawTrend(view) {
       .map(({ x, y }) => ({ x, y, tip: `${windowName(view, x)} · ${label}: ${format(y)}` })),
   });
   drawActivity(
-    windowAxis(view),
+    windowAxis(view, lens),
     timed
       ? series("readings a minute", (period, i) => period.readings / minutes[i], compact.format, 0)
       : series("readings a window", (period) => period.readings / (period.last - period.first + 1), compact.format, 1),

@@ -70,11 +70,11 @@ function drawView() {
   offer("x", view.features, view.features[lens.x]);
   offer("y", view.features, view.features[lens.y]);
   drawScatter(view, lens);
-  drawTimeline(view);
+  drawTimeline(view, lens);
   drawClusters(view, lens);
   drawSensors(view, lens);
   drawEvents(view, models > 1);
-  if (report) drawTrend(view);
+  if (report) drawTrend(view, lens);
 }
 
 /** @param {string} state @param {string} tone @param {string} notice */

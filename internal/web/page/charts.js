@@ -4,17 +4,16 @@ Chart.defaults.animation = false;
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 11;
 
-/** Writes each point's tag above it, unless that would cover another. @param {Chart} chart */
+/** Writes each point's tag beside it, unless that would cover another. @param {Chart} chart */
 function drawTags(chart) {
-  const pen = chart.ctx;
+  const [pen, text, bad] = [chart.ctx, theme("text"), theme("bad")];
   pen.save();
   Object.assign(pen, {
-    font: `bold 12px ${Chart.defaults.font.family}`,
+    font: `bold 11px ${Chart.defaults.font.family}`,
     textAlign: "left",
     lineJoin: "round",
     lineWidth: 3,
     strokeStyle: theme("card"),
-    fillStyle: theme("text"),
   });
   /** @type {{x: number, y: number, end: number}[]} */
   const written = [];
@@ -22,12 +21,13 @@ function drawTags(chart) {
     if (!point.tag) continue;
     const at = { x: chart.scales.x.getPixelForValue(point.x), y: chart.scales.y.getPixelForValue(point.y) };
     const width = pen.measureText(point.tag).width;
-    const x = Math.min(at.x + 5, pen.canvas.clientWidth - width);
-    const covered = written.some((other) => Math.abs(other.y - at.y) < 12 && x < other.end && other.x < x + width + 3);
+    const [x, y] = [Math.min(at.x + 5, pen.canvas.clientWidth - width), at.y + (point.alarm ? 19 : -6)];
+    const covered = written.some((other) => Math.abs(other.y - y) < 11 && x < other.end && other.x < x + width + 3);
     if (covered || !chart.isPointInArea(at)) continue;
-    written.push({ x, y: at.y, end: x + width + 3 });
-    pen.strokeText(point.tag, x, at.y - 7);
-    pen.fillText(point.tag, x, at.y - 7);
+    written.push({ x, y, end: x + width + 3 });
+    pen.fillStyle = point.alarm ? bad : text;
+    pen.strokeText(point.tag, x, y);
+    pen.fillText(point.tag, x, y);
   }
   pen.restore();
 }
@@ -74,22 +74,21 @@ function windowName(view, window) {
   return dateTime(new Date(end - step * (period.last - window)).toISOString());
 }
 
-/** An axis of the model's recorded windows. @param {View} view */
-function windowAxis(view) {
-  const trend = view.trend ?? [];
-  const [first, last] = [trend[0], trend.at(-1)];
-  const hours = (Date.parse(last?.time ?? "") - Date.parse(first?.time ?? "")) / 3600e3;
+/** An axis of the recorded windows that a lens covers. @param {View} view @param {{first: number, last: number}} lens */
+function windowAxis(view, lens) {
+  const first = Math.max(lens.first, view.trend?.[0]?.first ?? view.window);
+  const last = Math.min(lens.last, view.trend?.at(-1)?.last ?? view.window);
+  const hours = (Date.parse(`${windowName(view, last)}Z`) - Date.parse(`${windowName(view, first)}Z`)) / 3600e3;
   const [from, to] = hours < 6 ? [11, 19] : hours < 24 * 180 ? [5, 16] : [0, 10];
-  const min = first?.first ?? view.window;
   /** @param {number} window */
   const callback = (window) => {
-    if (window < min || !last || window > last.last) return null;
-    return Number.isNaN(hours) ? whole.format(window) : windowName(view, window).slice(from, to);
+    if (window < first || window > last) return null;
+    const name = windowName(view, window);
+    return name.startsWith("window") ? name : name.slice(from, to);
   };
   return {
-    min: min - 1,
-    max: last?.last ?? view.window,
-    title: { display: Number.isNaN(hours), text: "window", padding: 0 },
+    min: first - 1,
+    max: last,
     ticks: { callback, precision: 0, maxTicksLimit: 8, maxRotation: 0, includeBounds: false },
   };
 }

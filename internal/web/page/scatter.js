@@ -47,7 +47,7 @@ function strayedPoints(view, lens) {
   return (view.troubled ?? []).flatMap(({ sensor, strayed, reading }) => {
     const [x, y, name] = [reading[lens.x], reading[lens.y], shorten(sensor, 24)];
     return strayed && x != null && y != null
-      ? [{ x, y, tag: name, tip: `${name} has strayed: ${number(x)}, ${number(y)}` }]
+      ? [{ x, y, tag: name, alarm: true, tip: `${name} has strayed: ${number(x)}, ${number(y)}` }]
       : [];
   });
 }
@@ -107,7 +107,7 @@ function scatterNote(view, lens, shown) {
   const key = "× outlier · a red ring is a strayed sensor";
   if (lens.whole) {
     const span = `${windowName(view, lens.first)} to ${windowName(view, lens.last)}`;
-    return `A sample of ${whole.format(shown)} readings, ${span}, with outliers sampled apart · ${key}`;
+    return `A sample of ${whole.format(shown)} readings, ${span}, outliers sampled apart · ${key}`;
   }
   if (!view.readings.window) return `Readings show when the next window closes: ${view.pending} are waiting for it.`;
   return `The latest ${whole.format(shown)} readings with both features · ${key}`;

@@ -82,7 +82,9 @@ function drawClusters(view, lens) {
 /** @param {View} view @param {Lens} lens */
 function drawSensors(view, lens) {
   const strays = view.events.filter((event) => event.type === "sensor.strayed" && event.model === view.model);
-  const troubled = (view.troubled ?? []).toSorted((a, b) => Number(b.strayed) - Number(a.strayed));
+  const troubled = (view.troubled ?? []).toSorted(
+    (a, b) => Number(b.strayed) - Number(a.strayed) || a.sensor.localeCompare(b.sensor, "en", { numeric: true }),
+  );
   const rows = troubled.map(({ sensor, state, strayed, cluster_id, time, reading }) => {
     const blamed = strayed ? view.features.indexOf(strays.find((event) => event.sensor === sensor)?.blamed ?? "") : -1;
     const feature = blamed < 0 ? lens.y : blamed;

@@ -2,29 +2,32 @@
 
 const timeline = newChart("timeline");
 
-/** Gives each cluster the first lane that is free from its first life to its last.
- * @param {Map<number, Life[]>} clusters in order of birth @param {number} gap windows to leave between two */
+/** Gives each cluster, the longest-lived first, the highest lane that is free from its birth to its end.
+ * @param {Map<number, Life[]>} clusters @param {number} gap windows to leave between two */
 function assignLanes(clusters, gap) {
-  /** @type {number[]} */
-  const ends = [];
+  /** @param {Life[]} lives */
+  const length = (lives) => sum(lives, (life) => life.last - life.first + 1);
+  /** @type {{first: number, last: number}[][]} */
+  const taken = [];
   /** @type {Map<number, number>} */
   const lanes = new Map();
-  for (const [id, lives] of clusters) {
-    const free = ends.findIndex((end) => end + gap < lives[0].first);
-    const lane = free < 0 ? ends.length : free;
-    ends[lane] = lives[lives.length - 1].last;
+  for (const [id, lives] of [...clusters].sort(([, a], [, b]) => length(b) - length(a))) {
+    const [first, last] = [lives[0].first, lives[lives.length - 1].last + gap];
+    const free = taken.findIndex((spans) => spans.every((span) => span.last < first || last < span.first));
+    const lane = free < 0 ? taken.push([]) - 1 : free;
+    taken[lane].push({ first, last });
     lanes.set(id, lane);
   }
   return lanes;
 }
 
 /** A life runs from the end of the window before its first.
- * @param {View} view @param {Life[]} lives of one cluster @param {number} y @param {number} width @returns {Dataset} */
-function lifeLine(view, lives, y, width) {
+ * @param {View} view @param {Life[]} lives of one cluster @param {number} y @returns {Dataset} */
+function lifeLine(view, lives, y) {
   const { id } = lives[0];
   const data = lives.flatMap((life, i) => {
     const span = `${windowName(view, life.first)} to ${windowName(view, life.last)}`;
-    const tip = `cluster ${id}: ${span}, ${whole.format(life.readings)} readings`;
+    const tip = `cluster ${id}: ${span}`;
     return [
       { x: life.first - 1, y, tip, tag: i === 0 ? `${id}` : "" },
       { x: life.last, y, tip },
@@ -32,7 +35,7 @@ function lifeLine(view, lives, y, width) {
   });
   /** @typedef {{p0DataIndex: number}} Segment Every second one is an absence. */
   const segment = {
-    borderWidth: (/** @type {Segment} */ s) => (s.p0DataIndex % 2 ? 1 : width),
+    borderWidth: (/** @type {Segment} */ s) => (s.p0DataIndex % 2 ? 1 : 7),
     borderDash: (/** @type {Segment} */ s) => (s.p0DataIndex % 2 ? [2, 3] : []),
   };
   const color = clusterColor(id);
@@ -43,7 +46,7 @@ function lifeLine(view, lives, y, width) {
     segment,
     borderColor: color,
     backgroundColor: color,
-    radius: 1,
+    radius: 2,
     hitRadius: 8,
     clip: 8,
   };
@@ -71,16 +74,19 @@ function linkLines(view, lanes) {
   });
 }
 
-/** @param {View} view */
-function drawTimeline(view) {
-  const x = windowAxis(view);
-  const clusters = Map.groupBy(view.lives, (life) => life.id);
+/** @param {View} view @param {Lens} lens */
+function drawTimeline(view, lens) {
+  const x = windowAxis(view, lens);
+  const lives = view.lives
+    .map((life) => ({ ...life, first: Math.max(life.first, x.min + 1), last: Math.min(life.last, x.max) }))
+    .filter((life) => life.first <= life.last);
+  const clusters = Map.groupBy(lives, (life) => life.id);
   const lanes = assignLanes(clusters, (x.max - x.min) / 30);
   const count = Math.max(3, ...lanes.values()) + 1;
-  const width = Math.max(1.5, Math.min(9, 80 / count));
-  const lines = [...clusters].map(([id, lives]) => lifeLine(view, lives, lanes.get(id) ?? 0, width));
+  byId("lanes").style.minHeight = `${Math.min(40 + 18 * count, 3000)}px`;
+  const lines = [...clusters].map(([id, lives]) => lifeLine(view, lives, lanes.get(id) ?? 0));
   plot(timeline, [...linkLines(view, lanes), ...lines], {
-    x,
-    y: { display: false, reverse: true, min: -0.4 - count / 10, max: count - 0.5 },
+    x: { ...x, position: "top" },
+    y: { display: false, reverse: true, min: -0.9, max: count - 0.5 },
   });
 }

@@ -79,12 +79,13 @@ interface Update {
 
 // The part of Chart.js that the page uses.
 
-/** A point's tip is its tooltip, and its tag is written beside it. */
+/** A point's tip is its tooltip, and its tag is written above it, or below in red if it is an alarm. */
 interface Point {
   x: number;
   y: number;
   tip?: string;
   tag?: string;
+  alarm?: boolean;
 }
 
 interface Dataset {
