@@ -95,7 +95,7 @@ func (s *Server) listSensors(r *http.Request) (sensorList, error) {
 	}
 	p, err := lookAtModel(s, r, func(m model) (page, error) {
 		first, count := firstSensors(m.pipeline.Sensors(m.name), history.Rows(pageSize, len(m.Features)), func(s sensors.Status) bool {
-			return s.Sensor > after && (state == "" || stateOf(s) == state)
+			return s.Sensor > after && (state == "" || state == stateOf(s) || state == stateStrayed && s.Strayed)
 		})
 		return page{m, first, count}, nil
 	})
