@@ -36,7 +36,7 @@ function theme(name) {
 /** Steps of the golden angle keep near ids apart. @param {number} id */
 function clusterColor(id, opacity = 1) {
   if (id === 0) return `hsla(215, 10%, 55%, ${opacity})`;
-  return `hsla(${Math.round(110 + id * 137.508) % 360}, 64%, ${[38, 56, 48][id % 3]}%, ${opacity})`;
+  return `hsla(${Math.round(110 + (id % 1e6) * 137.508) % 360}, 64%, ${[38, 56, 48][id % 3]}%, ${opacity})`;
 }
 
 /** @param {string} tag @param {string} className @param {(Node | string)[]} children */
