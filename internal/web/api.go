@@ -45,19 +45,20 @@ func lookAtModel[T any](s *Server, r *http.Request, read func(model) (T, error))
 				return none, err
 			}
 		}
-		return withModel(all, name, read)
+		for p := range all {
+			if state, ok := p.Describe(name); ok {
+				return read(model{name, p, state})
+			}
+		}
+		return none, errNoModel(name)
 	})
 }
 
-func withModel[T any](all pipelines, name string, read func(model) (T, error)) (none T, _ error) {
-	err := errNoModels
-	for p := range all {
-		if state, ok := p.Describe(name); ok {
-			return read(model{name, p, state})
-		}
-		err = refuse(http.StatusNotFound, "this member has no model %.300q: see /api/models, or ask another member", name)
+func errNoModel(name string) error {
+	if name == "" {
+		return errNoModels
 	}
-	return none, err
+	return refuse(http.StatusNotFound, "this member has no model %.300q: it may be restoring, or another member may have it", name)
 }
 
 func onlyModel(all pipelines) (string, error) {

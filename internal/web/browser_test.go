@@ -96,6 +96,7 @@ func (b *tab) checkViews() {
 	b.awaitText("events", "<script>window.hacked")
 	b.awaitPoint("scatter", "p.outlier && p.x > 5000")
 	b.awaitPoint("scatter", "p.alarm && p.tag.startsWith('</script>')")
+	b.await("(c => c.data.datasets.flatMap(d => d.data).every(p => p.x >= c.scales.x.min && p.x <= c.scales.x.max))(Chart.getChart('scatter'))")
 	b.awaitPoint("timeline", "p.tag")
 	b.awaitPoint("activity", "p.y > 0")
 	b.set("x", "c")
@@ -129,6 +130,14 @@ func TestIntegrationTheLivePageFollowsTheService(t *testing.T) {
 	b.checkViews()
 	r.feed(markupName, 1000, markupName, 500)
 	b.awaitText("moment", "window 11 ")
+
+	// As after a restart, the history now lacks the model.
+	for other := range 1000 {
+		r.server.history.Snapshot(fmt.Sprint(other), nil)
+	}
+	b.awaitText("scatter-note", "when the next window closes")
+	b.awaitPoint("scatter", "p.tag && !p.alarm")
+	b.awaitPoint("timeline", "p.tag && p.x === 10")
 
 	r.setStatus(consumer.Status{Problem: "cannot reach " + markupName})
 	b.awaitText("notice", "cannot reach "+markupName)

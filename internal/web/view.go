@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -93,18 +92,28 @@ func (s *Server) view(r *http.Request) (update, error) {
 	if xErr != nil || yErr != nil {
 		return update{}, refuse(http.StatusBadRequest, "x and y must be indexes of features")
 	}
-	u, err := look(r.Context(), s.gate, func(all pipelines) (update, error) {
-		name, names := query.Get("model"), modelNames(all)
-		if len(names) == 0 {
-			return update{}, errNoModels
-		}
-		v, err := withModel(all, cmp.Or(name, names[0]), func(m model) (*view, error) { return present(m), nil })
-		return update{Models: len(names), View: v}, err
-	})
+	u, err := look(r.Context(), s.gate, func(all pipelines) (update, error) { return survey(all, query.Get("model")) })
 	if u.Status, u.Pulse = describeStatus(s.status()), s.pulse.copy(); err != nil {
 		u.Excuse = err.Error()
 	} else {
 		u.View.Snapshot = s.history.Snapshot(u.View.Model, slices.Compact([]int{int(x), int(y)}))
+	}
+	return u, nil
+}
+
+// survey counts the models and presents one, with a single visit to each task.
+func survey(all pipelines, name string) (u update, _ error) {
+	for p := range all {
+		names := p.Models()
+		if u.Models += len(names); name == "" && len(names) > 0 {
+			name = names[0]
+		}
+		if state, ok := p.Describe(name); ok {
+			u.View = present(model{name, p, state})
+		}
+	}
+	if u.View == nil {
+		return u, errNoModel(name)
 	}
 	return u, nil
 }

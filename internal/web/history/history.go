@@ -15,7 +15,7 @@ import (
 )
 
 // maxFollowed is how many models have a history at one time.
-const maxFollowed = 16
+const maxFollowed = 64
 
 // Limits say how much a History keeps.
 type Limits struct {

@@ -39,7 +39,6 @@ function newChart(id, legend = false) {
     plugins: [{ id: "tags", afterDatasetsDraw: drawTags }],
     options: {
       maintainAspectRatio: false,
-      parsing: false,
       locale: "en",
       interaction: { mode: "nearest", intersect: !legend },
       plugins: {

@@ -27,6 +27,28 @@ function liveCenters(view, lens) {
   });
 }
 
+/** Stands in for readings that are not there: a box of two standard deviations around each centre.
+ * @param {View} view @param {Lens} lens @returns {Dataset[]} */
+function spreadBoxes(view, lens) {
+  return (view.clusters ?? []).map(({ id, center, spread }) => {
+    /** @param {number} feature @param {number} side */
+    const edge = (feature, side) => (center[feature] ?? NaN) + 2 * side * (spread[feature] ?? 0);
+    const data = [-1, -1, 1, 1, -1].map((side, i) => ({
+      x: edge(lens.x, side),
+      y: edge(lens.y, i === 1 || i === 2 ? 1 : -1),
+    }));
+    return {
+      data,
+      showLine: true,
+      pointRadius: 0,
+      pointHitRadius: 0,
+      borderWidth: 1.5,
+      borderDash: [4, 3],
+      borderColor: clusterColor(id),
+    };
+  });
+}
+
 /** Clusters move over a file, so a report marks the middle of the readings that it shows.
  * @param {Reading[]} readings @returns {Reading[]} */
 function middles(readings) {
@@ -89,7 +111,7 @@ function drawScatter(view, lens) {
     { data: outliers, pointStyle: "crossRot", radius: 4, borderWidth: 1.5, borderColor: colors(outliers, 1) },
     { data: usual, radius: 2.5, borderWidth: 0, backgroundColor: colors(usual, 0.5) },
   ];
-  plot(scatter, datasets, {
+  plot(scatter, readings.length || lens.whole ? datasets : [...datasets, ...spreadBoxes(view, lens)], {
     x: featureAxis(
       view.features[lens.x],
       focus.map((point) => point.x),
@@ -109,6 +131,7 @@ function scatterNote(view, lens, shown) {
     const span = `${windowName(view, lens.first)} to ${windowName(view, lens.last)}`;
     return `A sample of ${whole.format(shown)} readings, ${span}, outliers sampled apart · ${key}`;
   }
-  if (!view.readings.window) return `Readings show when the next window closes: ${view.pending} are waiting for it.`;
+  if (!view.readings.window)
+    return `Boxes span two standard deviations. Readings show when the next window closes; it has ${view.pending} so far.`;
   return `The latest ${whole.format(shown)} readings with both features · ${key}`;
 }

@@ -77,7 +77,15 @@ function linkLines(view, lanes) {
 /** @param {View} view @param {Lens} lens */
 function drawTimeline(view, lens) {
   const x = windowAxis(view, lens);
-  const lives = view.lives
+  // After a restart, the clusters are known before any of their windows is.
+  const restored = (view.clusters ?? []).map(({ id, center }) => ({
+    id,
+    center,
+    first: x.max,
+    last: x.max,
+    readings: 0,
+  }));
+  const lives = (view.trend?.length ? view.lives : restored)
     .map((life) => ({ ...life, first: Math.max(life.first, x.min + 1), last: Math.min(life.last, x.max) }))
     .filter((life) => life.first <= life.last);
   const clusters = Map.groupBy(lives, (life) => life.id);
