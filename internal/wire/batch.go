@@ -94,14 +94,14 @@ func cutBatch(raw []byte) (batch, error) {
 	return b, nil
 }
 
-func (r *Records) unpackedBytes() int { return len(r.plain) + len(r.Messages)*messageBytes }
+func (r *Records) unpackedBytes() int { return r.inflated + len(r.Messages)*messageBytes }
 
 // unpack turns raw into Messages and moves Next, a whole batch at a time, until the budget is spent.
 func (r *Records) unpack(budget int) error {
 	slices.SortFunc(r.aborted, func(a, b abortedTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
 	aborting := map[int64]bool{}
-	for raw := r.raw; r.unpackedBytes() < budget; {
-		b, err := cutBatch(raw)
+	for r.unpackedBytes() < budget {
+		b, err := cutBatch(r.raw[r.consumed:])
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrCorrupt, err)
 		}
@@ -112,7 +112,7 @@ func (r *Records) unpack(budget int) error {
 			return &BadBatchError{r.Partition, b.lastOffset() + 1, fmt.Errorf("%w: %w", ErrCorrupt, err)}
 		}
 		r.Next = max(r.Next, b.lastOffset()+1)
-		raw = raw[len(b):]
+		r.consumed += len(b)
 	}
 	return nil
 }

@@ -102,7 +102,7 @@ func TestEveryCodecKeepsEarlierBatchesIntact(t *testing.T) {
 			records.raw = append(records.raw, packer.batch(plainBatch(int64(i), want[i]))...)
 		}
 		for range 2 { // The second time, the buffers have room.
-			records.Next, records.Messages, records.plain = 0, records.Messages[:0], records.plain[:0]
+			records = Records{raw: records.raw, plain: records.plain[:0], Messages: records.Messages[:0]}
 			require.NoError(t, records.unpack(ampleBudget), name)
 			require.True(t, slices.Equal(want, values(records.Messages)), name)
 		}
@@ -163,8 +163,8 @@ func TestAFetchOfManyDenseBatchesIsUnpackedInPart(t *testing.T) {
 		records.raw = append(records.raw, packers["zstd frame"].batch(plainBatch(offset, string(make([]byte, 1<<20))))...)
 	}
 	require.NoError(t, unpackAll("topic", []*Records{records}, maxPartitionBytes))
-	assert.Len(t, records.Messages, expansion)
-	assert.EqualValues(t, expansion, records.Next)
+	assert.Len(t, records.Messages, unpackedShares)
+	assert.EqualValues(t, unpackedShares, records.Next)
 }
 
 // FuzzBatch repairs the checksum, so that mutations reach the parser. What we accept, franz-go must read alike.
@@ -229,7 +229,7 @@ func BenchmarkUnpack(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			records := Records{raw: packer.batch(plainBatch(0, texts...))}
 			for b.Loop() {
-				records.Next, records.Messages, records.plain = 0, records.Messages[:0], records.plain[:0]
+				records = Records{raw: records.raw, plain: records.plain[:0], Messages: records.Messages[:0]}
 				require.NoError(b, records.unpack(ampleBudget))
 			}
 			b.ReportMetric(float64(b.N*len(texts))/b.Elapsed().Seconds()/1e6, "Mrecords/s")

@@ -186,6 +186,28 @@ func TestFranzGoReadsWhatWeWrite(t *testing.T) {
 	assert.ErrorContains(t, producer.Flush(ctx), "exceeds the topic's max.message.bytes")
 }
 
+func TestACompressedTopicIsNeitherHeldWholeNorFetchedTwice(t *testing.T) {
+	ctx, c := t.Context(), dial(t, brokers(t))
+	topic, random := newTopic(t, c, 1, nil), rand.New(rand.NewPCG(5, 6))
+	records := make([]*kgo.Record, 60_000)
+	for i := range records {
+		records[i] = &kgo.Record{Topic: topic, Value: fmt.Appendf(nil, "%200d", random.Int64())}
+	}
+	writer := newOracle(t, c, kgo.ProducerBatchCompression(kgo.ZstdCompression()), kgo.ProducerBatchMaxBytes(64<<10))
+	require.NoError(t, writer.ProduceSync(ctx, records...).FirstErr())
+
+	for next := int64(0); next < int64(len(records)); {
+		fetched, err := c.Fetch(ctx, topic, map[int32]int64{0: next}, 0)
+		require.NoError(t, err)
+		r := fetched[0]
+		assert.Less(t, r.unpackedBytes(), (unpackedShares+1)*maxPartitionBytes)
+		if next > 0 {
+			assert.Greater(t, r.consumed, len(r.raw)/2)
+		}
+		next = r.Next
+	}
+}
+
 func TestPartitionAgreesWithJava(t *testing.T) {
 	java := kgo.StickyKeyPartitioner(nil).ForTopic("")
 	for i := range 2000 {

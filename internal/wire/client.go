@@ -53,6 +53,8 @@ type Client struct {
 	brokers      []string
 	topics       map[string]Topic
 	coordinators map[ACL]int32
+	// expansions holds, by topic, how many times its size the last fetch took once unpacked.
+	expansions map[string]float64
 }
 
 // Dial connects to the cluster and authenticates.
@@ -80,6 +82,7 @@ func DialWith(ctx context.Context, bus config.Bus, dial DialFunc) (*Client, erro
 		},
 		topics:       map[string]Topic{},
 		coordinators: map[ACL]int32{},
+		expansions:   map[string]float64{},
 	}
 	if err := retry(ctx, dialPatience, Transient, func() error { return c.greet(ctx) }); err != nil {
 		c.Close()

@@ -59,10 +59,12 @@ func (r *Records) decompress(codecBits uint16, body []byte) ([]byte, error) {
 		// Not wrapped: an early end here is damage, not the network failure that it would pass for.
 		return nil, fmt.Errorf("%s: %s", codec, err.Error())
 	}
-	// Where the decoder had room, this copies the bytes onto themselves, which costs nothing.
-	// Elsewhere it makes room for the next fetch.
-	r.plain = append(r.plain, plain...)
-	return r.plain[len(r.plain)-len(plain):], nil
+	if r.inflated += len(plain); cap(plain) == cap(spare) {
+		r.plain = r.plain[:len(r.plain)+len(plain)]
+	} else {
+		r.plain = plain // Earlier messages keep the smaller buffer alive.
+	}
+	return plain, nil
 }
 
 // roomier returns an empty buffer of more than size bytes. It grows fast and ends just past the

@@ -23,9 +23,11 @@ const (
 	// fetchBytes is shared among a topic's partitions, within bounds, so that memory grows slowly with their number.
 	fetchBytes                           = 4 << 20
 	minPartitionBytes, maxPartitionBytes = 64 << 10, 1 << 20
-	// expansion is how many times its size on the wire a fetch may take once unpacked. Batches
-	// beyond that are left for the next fetch.
-	expansion = 8
+	// unpackedShares is how many times its share a partition's messages and decompressed bytes may
+	// take. The batch that crosses that line is the last of the fetch.
+	unpackedShares = 2
+	// maxPooledBytes keeps what one large batch has grown from being held for good.
+	maxPooledBytes = 8 << 20
 )
 
 // Records is what one fetch found in one partition.
@@ -39,8 +41,10 @@ type Records struct {
 
 	// raw holds the batches as they came, and plain those that had to be decompressed.
 	raw, plain []byte
-	aborted    []abortedTransaction
-	code       int16
+	// consumed counts the raw bytes that were unpacked, and inflated what decompression made of them.
+	consumed, inflated int
+	aborted            []abortedTransaction
+	code               int16
 }
 
 var recordsPool = sync.Pool{New: func() any { return new(Records) }}
@@ -50,7 +54,7 @@ func (r *Records) AtEnd() bool { return r.Next >= r.LastStable }
 
 // Release recycles the memory of r and its messages. Calling it is optional.
 func (r *Records) Release() {
-	if cap(r.raw)+cap(r.plain)+cap(r.Messages)*messageBytes <= 2*expansion*maxPartitionBytes {
+	if cap(r.raw)+cap(r.plain)+cap(r.Messages)*messageBytes <= maxPooledBytes {
 		*r = Records{Messages: r.Messages[:0], raw: r.raw[:0], plain: r.plain[:0]}
 		recordsPool.Put(r)
 	}
@@ -65,9 +69,10 @@ func (c *Client) Fetch(ctx context.Context, name string, from map[int32]int64, w
 	rand.Shuffle(len(partitions), func(i, j int) { partitions[i], partitions[j] = partitions[j], partitions[i] })
 	err = c.withLeaders(ctx, name, patience, Transient, func(topic Topic) error {
 		share := min(max(fetchBytes/max(topic.Partitions, 1), minPartitionBytes), maxPartitionBytes)
+		ask := c.bytesToAsk(name, share)
 		byBroker, err := splitByLeader(topic, partitions, func(partition, epoch int32) fetch.RequestPartition {
 			return fetch.RequestPartition{
-				Partition: partition, CurrentLeaderEpoch: epoch, FetchOffset: from[partition], LogStartOffset: -1, PartitionMaxBytes: int32(share),
+				Partition: partition, CurrentLeaderEpoch: epoch, FetchOffset: from[partition], LogStartOffset: -1, PartitionMaxBytes: ask,
 			}
 		})
 		if err != nil {
@@ -81,8 +86,29 @@ func (c *Client) Fetch(ctx context.Context, name string, from map[int32]int64, w
 	if err != nil {
 		return nil, while(err, "reading topic %s", name)
 	}
+	c.noteExpansion(name, fetched)
 	slices.SortFunc(fetched, func(a, b *Records) int { return cmp.Compare(a.Partition, b.Partition) })
 	return fetched, nil
+}
+
+// bytesToAsk is less than the share for a topic that expands so much that we would leave the rest
+// packed, and fetch it again.
+func (c *Client) bytesToAsk(topic string, share int) int32 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return int32(float64(share)*unpackedShares/max(c.expansions[topic], unpackedShares)) + 1
+}
+
+func (c *Client) noteExpansion(topic string, fetched []*Records) {
+	packed, unpacked := 0, 0
+	for _, records := range fetched {
+		packed, unpacked = packed+records.consumed, unpacked+records.unpackedBytes()
+	}
+	if packed > 0 {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.expansions[topic] = float64(unpacked) / float64(packed)
+	}
 }
 
 // fetchPromptly lets several brokers wait only if none has records, so that an idle one does not slow the others.
@@ -124,7 +150,7 @@ func (c *Client) fetchFromAll(ctx context.Context, topic string, byBroker map[in
 
 // unpackAll parses the fetched batches, within a budget of memory for each partition and for all.
 func unpackAll(topic string, fetched []*Records, share int) error {
-	budget := expansion * fetchBytes
+	budget := 2 * unpackedShares * fetchBytes
 	for _, records := range fetched {
 		if kafka.Error(records.code) == kafka.OffsetOutOfRange {
 			return &OutOfRangeError{topic, records.Partition, records.Next}
@@ -133,7 +159,7 @@ func unpackAll(topic string, fetched []*Records, share int) error {
 			return err
 		}
 		start := records.Next
-		err := records.unpack(min(budget, expansion*share))
+		err := records.unpack(min(budget, unpackedShares*share))
 		// What precedes a bad batch is delivered. The next fetch begins with that batch, and fails.
 		if err != nil && records.Next == start {
 			return while(err, "partition %d, offset %d", records.Partition, records.Next)
