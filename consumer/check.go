@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"escalier/config"
-	"escalier/internal/decode"
 	"escalier/internal/wire"
 	"escalier/schemas"
 )
@@ -31,8 +30,8 @@ type Verdict struct {
 // returns an error only if it cannot connect; other problems are in the report.
 func Check(ctx context.Context, settings *config.Settings) (*Report, error) {
 	c := &checker{Service: New(settings, Options{})}
-	var err error
-	if c.format, err = decode.Open(settings.Input); err != nil {
+	err := c.open()
+	if err != nil {
 		return nil, err
 	}
 	if c.client, err = wire.Dial(ctx, settings.Bus); err != nil {

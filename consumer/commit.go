@@ -17,6 +17,8 @@ const (
 	// workPerSave is the least ratio of working time to the time taken to encode checkpoints, which
 	// matters with thousands of models.
 	workPerSave = 4
+	// longestOpen is how long a transaction that has begun may hold up the readers, whatever the interval.
+	longestOpen = 10 * time.Second
 	// abortTimeout bounds the courtesy of aborting a transaction rather than letting it time out.
 	abortTimeout = 2 * time.Second
 )
@@ -45,14 +47,13 @@ type seal struct {
 	tally    Commit
 }
 
-// commitIfDue starts a commit unless something is under way. A transaction that has begun is not
-// left open for long, whatever the interval: it holds up the readers, and would time out.
+// commitIfDue starts a commit unless something is under way.
 func (w *worker) commitIfDue() error {
 	if w.outbox.err != nil || w.outbox.sending != nil || !w.outbox.pending() && !w.moved() {
 		return w.outbox.err
 	}
 	now := time.Now()
-	if w.schedule.due(now, w.outbox.pending(), w.caughtUp) || w.outbox.openFor(now) > transactionTimeout/6 {
+	if w.schedule.due(now, w.outbox.pending(), w.caughtUp) || w.outbox.openFor(now) > longestOpen {
 		return w.commit()
 	}
 	return nil

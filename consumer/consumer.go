@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -61,8 +62,8 @@ func Run(ctx context.Context, settings *config.Settings, options Options) error 
 // Run works until ctx ends, then commits, leaves the group and returns nil. With the setting
 // until-end it also returns once it has committed what its partitions held at the start. It waits
 // out a bus or registry that is away; an error means that someone must act. Call it once.
-func (s *Service) Run(ctx context.Context) (err error) {
-	if s.format, err = decode.Open(s.settings.Input); err != nil {
+func (s *Service) Run(ctx context.Context) error {
+	if err := s.open(); err != nil {
 		return err
 	}
 	defer func() {
@@ -74,6 +75,16 @@ func (s *Service) Run(ctx context.Context) (err error) {
 		return unlessStopped(ctx, err)
 	}
 	return s.serve(ctx)
+}
+
+// open does the part of starting that needs no bus.
+func (s *Service) open() (err error) {
+	t := s.settings.Topics
+	if name := s.settings.AssignmentsTopic; slices.Contains([]string{t.InputTopic, t.OutputTopic, t.CheckpointTopic, t.DeadLetterTopic}, name) {
+		return config.Invalid("assignments-topic", "%q is already another of the service's topics", name)
+	}
+	s.format, err = decode.Open(s.settings.Input)
+	return err
 }
 
 // start waits until the bus and the input topic are there. An until-end run, which is expected to

@@ -114,7 +114,7 @@ func (o *output) deadLetter(origin *record.Message, why *schemas.Rejection) {
 		Partition: origin.Partition % int32(o.topics.deadLetters.Partitions),
 		Key:       origin.Key, Value: origin.Value, Headers: o.message.Headers,
 	}
-	room := o.topics.deadLetterLimit - batchOverhead
+	room := o.topics.deadLetters.messageLimit - batchOverhead
 	if len(letter.Key)+len(letter.Value)+len(letter.Headers) <= room {
 		o.emit(o.topics.deadLetters.Name, &letter)
 	} else {

@@ -133,7 +133,7 @@ func (s *State) replace(ctx context.Context, past history, start map[int32]int64
 		return err
 	}
 	tasks := max(past.tasks, s.scope.tasks(input.Partitions))
-	if err := s.prepareCheckpoints(ctx, tasks); err != nil {
+	if _, err := s.prepareTopic(ctx, s.checkpointSpec(tasks)); err != nil {
 		return err
 	}
 	next := maps.Clone(start)

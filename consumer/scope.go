@@ -1,6 +1,9 @@
 package consumer
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // A scope says what one model covers, and so how the input's partitions fall into tasks.
 type scope string
@@ -36,6 +39,15 @@ func (s scope) partitionsOf(task int32, partitions int) []int32 {
 		}
 	}
 	return owned
+}
+
+// transactionTimeout bounds how long a dead task with no successor holds up the events' readers. It
+// must also suffice to write every model, which with thousands of keys can take minutes.
+func (s scope) transactionTimeout() time.Duration {
+	if s == scopeKey {
+		return 5 * time.Minute
+	}
+	return time.Minute
 }
 
 // modelName names a task's model. Under scopeKey the keys name the models instead.

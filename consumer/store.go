@@ -11,18 +11,14 @@ import (
 	"escalier/schemas"
 )
 
-const (
-	// transactionTimeout bounds how long a dead task with no successor holds up the events' readers.
-	transactionTimeout = time.Minute
-	// peekPatience is how long a reader that has not fenced waits for a commit that is under way.
-	peekPatience = 2 * time.Second
-)
+// peekPatience is how long a reader that has not fenced waits for a commit that is under way.
+const peekPatience = 2 * time.Second
 
 // seize fences a task's last owner and only then reads its checkpoint, which nobody else can change
 // without fencing us in turn.
 func (d *deployment) seize(ctx context.Context, task int32) (transactor *wire.Transactor, stored *checkpoint.Checkpoint, err error) {
 	stored, err = twiceIfDamaged(func() (*checkpoint.Checkpoint, error) {
-		if transactor, err = d.client.Fence(ctx, d.transactionalID(task), transactionTimeout); err != nil {
+		if transactor, err = d.client.Fence(ctx, d.transactionalID(task), d.scope.transactionTimeout()); err != nil {
 			return nil, err
 		}
 		return d.load(ctx, task, func() bool { return true })

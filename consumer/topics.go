@@ -1,15 +1,14 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"escalier/config"
 	"escalier/internal/wire"
 )
 
@@ -30,82 +29,81 @@ var checkpointConfig = map[string]string{
 
 // topics describes the topics of a deployment. It has no assignments unless they are asked for.
 type topics struct {
-	input, events, deadLetters, assignments wire.Topic
-	// deadLetterLimit is the size of the largest record that deadLetters takes.
-	deadLetterLimit int
+	input                            wire.Topic
+	events, deadLetters, assignments ownTopic
 }
 
-// prepareTopics creates the deployment's own topics where they are missing, and refuses one that
-// would lose what is written to it.
-func (d *deployment) prepareTopics(ctx context.Context) (t topics, err error) {
-	s := d.settings
-	if slices.Contains([]string{s.InputTopic, s.OutputTopic, s.CheckpointTopic, s.DeadLetterTopic}, s.AssignmentsTopic) {
-		return t, config.Invalid("assignments-topic", "%q is already another of the service's topics", s.AssignmentsTopic)
-	}
-	if t.input, err = d.client.Describe(ctx, s.InputTopic); err != nil {
-		return t, fmt.Errorf("input topic: %w", err)
-	}
-	tasks := d.scope.tasks(t.input.Partitions)
-	if err := d.prepareCheckpoints(ctx, tasks); err != nil {
-		return t, err
-	}
-	if t.events, _, err = d.prepareOutput(ctx, s.OutputTopic, tasks); err != nil {
-		return t, err
-	}
-	if t.deadLetters, t.deadLetterLimit, err = d.prepareOutput(ctx, s.DeadLetterTopic, 1); err != nil {
-		return t, err
+type ownTopic struct {
+	wire.Topic
+	// messageLimit is the size of the largest record that the topic takes.
+	messageLimit int
+}
+
+// ownTopics lists the topics that the service writes, the checkpoints first.
+func (d *deployment) ownTopics(inputPartitions int) []wire.TopicSpec {
+	s, tasks, plain := d.settings, d.scope.tasks(inputPartitions), map[string]string{"cleanup.policy": "delete"}
+	specs := []wire.TopicSpec{
+		d.checkpointSpec(tasks),
+		{Name: s.OutputTopic, Partitions: tasks, Config: plain},
+		{Name: s.DeadLetterTopic, Partitions: 1, Config: plain},
 	}
 	if s.AssignmentsTopic != "" {
-		t.assignments, _, err = d.prepareOutput(ctx, s.AssignmentsTopic, t.input.Partitions)
+		specs = append(specs, wire.TopicSpec{Name: s.AssignmentsTopic, Partitions: inputPartitions, Config: plain})
 	}
-	return t, err
+	return specs
 }
 
-func (d *deployment) prepareCheckpoints(ctx context.Context, tasks int) error {
-	name := d.settings.CheckpointTopic
-	topic, settings, err := d.ensure(ctx, wire.TopicSpec{Name: name, Partitions: tasks, Config: checkpointConfig})
-	if err != nil {
-		return err
-	}
-	if policy, known := settings["cleanup.policy"]; known && policy != "compact" {
-		return fmt.Errorf("checkpoint topic %q has cleanup.policy=%s, so retention would delete the models: set cleanup.policy=compact on it, or name another --checkpoint-topic", name, policy)
-	}
-	if topic.Partitions >= tasks {
-		return nil
-	}
-	if err := d.client.AddPartitions(ctx, name, tasks); err != nil {
-		return fmt.Errorf("checkpoint topic %q has %d partitions and needs %d, one per task: %w", name, topic.Partitions, tasks, err)
-	}
-	return nil
+func (d *deployment) checkpointSpec(tasks int) wire.TopicSpec {
+	return wire.TopicSpec{Name: d.settings.CheckpointTopic, Partitions: tasks, Config: checkpointConfig}
 }
 
-// prepareOutput also returns the size of the largest record that the topic takes.
-func (d *deployment) prepareOutput(ctx context.Context, name string, partitions int) (topic wire.Topic, limit int, err error) {
-	topic, settings, err := d.ensure(ctx, wire.TopicSpec{Name: name, Partitions: partitions, Config: map[string]string{"cleanup.policy": "delete"}})
-	if err != nil {
-		return topic, 0, err
+// prepareTopics creates the deployment's own topics where they are missing.
+func (d *deployment) prepareTopics(ctx context.Context) (t topics, err error) {
+	s := d.settings
+	if t.input, err = d.client.Describe(ctx, s.InputTopic); err != nil {
+		return t, fmt.Errorf("input %w", err)
 	}
-	if policy := settings["cleanup.policy"]; strings.Contains(policy, "compact") {
-		return topic, 0, fmt.Errorf("topic %q has cleanup.policy=%s, so all but the last record of each key would be lost: set cleanup.policy=delete on it", name, policy)
+	own := map[string]ownTopic{}
+	for _, spec := range d.ownTopics(t.input.Partitions) {
+		if own[spec.Name], err = d.prepareTopic(ctx, spec); err != nil {
+			return t, err
+		}
 	}
-	if limit, err := strconv.Atoi(settings["max.message.bytes"]); err == nil {
-		return topic, limit, nil
-	}
-	return topic, defaultMessageLimit, nil
+	t.events, t.deadLetters, t.assignments = own[s.OutputTopic], own[s.DeadLetterTopic], own[s.AssignmentsTopic]
+	return t, nil
 }
 
-// ensure returns a topic and its settings, which are nil if the service may not read them.
-func (d *deployment) ensure(ctx context.Context, spec wire.TopicSpec) (wire.Topic, map[string]string, error) {
-	topic, err := d.client.Ensure(ctx, spec)
-	if err != nil {
-		return topic, nil, err
+// prepareTopic creates a topic or checks it, and gives the checkpoint topic the partitions it lacks.
+func (d *deployment) prepareTopic(ctx context.Context, spec wire.TopicSpec) (topic ownTopic, err error) {
+	if topic.Topic, err = d.client.Ensure(ctx, spec); err != nil {
+		return topic, err
 	}
 	settings, err := d.client.TopicConfig(ctx, spec.Name)
-	if denied := (*wire.DeniedError)(nil); errors.As(err, &denied) {
+	if _, denied := errors.AsType[*wire.DeniedError](err); denied {
 		d.log.Warn("cannot check the topic's cleanup.policy", "topic", spec.Name, "error", err)
-		return topic, nil, nil
+	} else if err := cmp.Or(err, checkPolicy(spec, settings)); err != nil {
+		return topic, err
 	}
-	return topic, settings, err
+	if topic.messageLimit, err = strconv.Atoi(settings["max.message.bytes"]); err != nil {
+		topic.messageLimit = defaultMessageLimit
+	}
+	if spec.Name == d.settings.CheckpointTopic && topic.Partitions < spec.Partitions {
+		if err := d.client.AddPartitions(ctx, spec.Name, spec.Partitions); err != nil {
+			return topic, fmt.Errorf("checkpoint topic %q has %d partitions and needs %d, one per task: %w", spec.Name, topic.Partitions, spec.Partitions, err)
+		}
+	}
+	return topic, nil
+}
+
+// checkPolicy refuses a topic whose cleanup.policy would lose what is written to it.
+func checkPolicy(spec wire.TopicSpec, settings map[string]string) error {
+	policy, known := settings["cleanup.policy"]
+	if wanted := spec.Config["cleanup.policy"]; wanted == "compact" && known && policy != wanted {
+		return fmt.Errorf("checkpoint topic %q has cleanup.policy=%s, so retention would delete the models: set cleanup.policy=compact on it, or name another --checkpoint-topic", spec.Name, policy)
+	} else if wanted != "compact" && strings.Contains(policy, "compact") {
+		return fmt.Errorf("topic %q has cleanup.policy=%s, so all but the last record of each key would be lost: set cleanup.policy=delete on it", spec.Name, policy)
+	}
+	return nil
 }
 
 // inputState is the input topic as the service last saw it.

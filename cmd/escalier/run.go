@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +13,10 @@ import (
 	"escalier/consumer"
 	"escalier/internal/setup"
 )
+
+// keyScopeGC is the garbage collector's headroom, in percent, where the heap is thousands of models.
+// Go's default would double it.
+const keyScopeGC = 20
 
 func init() { commands = append(commands, runCommand) }
 
@@ -40,6 +46,9 @@ func run(cmd *cobra.Command, settings *config.Settings, _ []string) error {
 	defer monitor.close()
 	if monitor.server != nil {
 		slog.Info("serving the page, the API and the metrics", "url", monitor.server.URL())
+	}
+	if _, chosen := os.LookupEnv("GOGC"); settings.Scope == "key" && !chosen {
+		debug.SetGCPercent(keyScopeGC)
 	}
 	service := monitor.newService(settings)
 	if settings.UntilEnd {
