@@ -23,8 +23,9 @@ type Decoder struct {
 	// configured follows the settings. Our own schema and SenML say for themselves what is what.
 	configured, own, senml *layout
 	columns                []*field
-	// ownKeys holds the features as our own schema encodes them, if appendOwn may be used.
+	// ownKeys and plan serve the two short cuts, and are nil where those do not apply.
 	ownKeys [][]byte
+	plan    rowPlan
 	// survey is set while features are being chosen.
 	survey *survey
 
@@ -61,6 +62,9 @@ func (f *Format) newDecoder(features []string, survey *survey) *Decoder {
 		for _, name := range table.Columns {
 			d.columns = append(d.columns, d.configured.column(name))
 		}
+		if survey == nil {
+			d.plan = d.planRows()
+		}
 	}
 	return d
 }
@@ -68,7 +72,7 @@ func (f *Format) newDecoder(features []string, survey *survey) *Decoder {
 // Append adds one Record to the batch, with its readings or the reason why it has none. The batch
 // may point into the message. On an error, which is ErrUnavailable, it adds nothing.
 func (d *Decoder) Append(ctx context.Context, b *schemas.Batch, m *record.Message) error {
-	if d.ownKeys != nil && d.appendOwn(b, m) {
+	if d.ownKeys != nil && d.appendOwn(b, m) || d.plan != nil && d.appendPlainRow(b, m) {
 		return nil
 	}
 	d.message, d.fault, d.scratch, d.label = m, nil, d.scratch[:0], nil

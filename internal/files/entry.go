@@ -44,7 +44,8 @@ func (s *sorter) appendEntry(dst []byte, b *schemas.Batch, record *schemas.Recor
 
 // readEntry adds the record to the batch and returns its note.
 func (s *sorter) readEntry(b *schemas.Batch, entry []byte) (note []byte) {
-	record := schemas.Record{Offset: int64(le.Uint64(entry[12:]) >> 16), Readings: int32(le.Uint16(entry[12:]))}
+	time, word := entryTime(entry), le.Uint64(entry[12:])
+	record := schemas.Record{Offset: int64(word >> 16), Readings: int32(uint16(word))}
 	note, rest := cutText(entry[entryHeader:])
 	if record.Readings == rejected {
 		reason, rest := cutText(rest)
@@ -57,7 +58,7 @@ func (s *sorter) readEntry(b *schemas.Batch, entry []byte) (note []byte) {
 		sensor, rest = cutText(rest[size:])
 		s.sensors = append(s.sensors, sensor...)
 		b.Sensors = append(b.Sensors, s.sensors[len(s.sensors)-len(sensor):])
-		b.Times = append(b.Times, entryTime(entry)+int64(offset))
+		b.Times = append(b.Times, time+int64(offset))
 		values := b.Values
 		for range s.features {
 			values, rest = append(values, math.Float64frombits(le.Uint64(rest))), rest[8:]

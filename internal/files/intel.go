@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -33,6 +34,7 @@ func intelTable(input *config.Input, label string) *decode.Table {
 	if input.Time == "" || input.Time == "time" {
 		input.Time = "date,time"
 	}
+	input.ID = cmp.Or(input.ID, "moteid")
 	// Single spaces part the fields: a missing value is an empty one.
 	d := &dialect{delimiter: ' ', required: len(columns), width: len(columns)}
 	return &decode.Table{Columns: columns, Split: d.row, Delimiter: d.delimiter, Notation: '.'}

@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -149,7 +150,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 }
 
-// FuzzFile checks that any file is refused or gives each of its rows once.
+// FuzzFile checks that any file is refused or gives the same rows in either order and by either path.
 func FuzzFile(f *testing.F) {
 	for _, content := range spellings(f) {
 		f.Add(content)
@@ -160,6 +161,10 @@ func FuzzFile(f *testing.F) {
 			sorted, err := read(t, content, "")
 			require.NoError(t, err)
 			require.ElementsMatch(t, inOrder, sorted)
+			// A marker turns off the short cut for plain rows.
+			general, err := read(t, content, "order=file missing=\x00")
+			require.NoError(t, err)
+			require.True(t, strings.Contains(content, "\x00") || slices.Equal(inOrder, general), "%q\n%q", inOrder, general)
 		}
 	})
 }

@@ -66,7 +66,7 @@ func (s *lineSplitter) lineSize(data []byte, atEOF bool) int {
 		}
 		return -1
 	}
-	if !s.quoted || bytes.Count(data[:size], []byte(`"`))%2 == 0 {
+	if !s.quoted || bytes.IndexByte(data[:size], '"') < 0 || bytes.Count(data[:size], []byte(`"`))%2 == 0 {
 		return size
 	}
 	// A quote that is not closed soon and properly is a stray one, and must not swallow other rows.

@@ -42,14 +42,14 @@ const (
 	topBits  = 0x80 * eachByte
 )
 
-var powersOfTen = [8]float64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7}
+var powersOfTen = [2][8]float64{{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7}, {-1, -10, -100, -1e3, -1e4, -1e5, -1e6, -1e7}}
 
 // short reads the commonest numbers, those of up to eight digits and marks after the sign, as one
 // machine word. A loop over the bytes would spend its time on mispredicted branches.
 func (n Notation) short(text []byte) (float64, bool) {
-	sign := 1.0
+	divisors := &powersOfTen[0]
 	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
+		divisors, text = &powersOfTen[1], text[1:]
 	}
 	if len(text) == 0 || len(text) > 8 || cap(text) < 8 {
 		return 0, false
@@ -72,7 +72,7 @@ func (n Notation) short(text []byte) (float64, bool) {
 		return 0, false
 	}
 	// Both operands are exact, so the quotient is correctly rounded.
-	return sign * float64(int64(eightDigits(word))) / powersOfTen[decimals&7], true
+	return float64(int64(eightDigits(word))) / divisors[decimals&7], true
 }
 
 // eightDigits joins the digit values in the bytes of a word, the lowest byte being the first digit.
