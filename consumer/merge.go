@@ -18,6 +18,8 @@ type page struct {
 	messages []record.Message
 	// next is the offset after the page, past any markers and aborted records.
 	next int64
+	// skipped counts the offsets of an unreadable batch that the page stands for.
+	skipped int64
 	// atEnd says that the partition held no more, and last that no more is wanted of it.
 	atEnd, last bool
 	release     func()
@@ -130,6 +132,9 @@ func (l *lane) settle(c *chunk, now time.Time) {
 	}
 	l.position, l.since = l.next, now
 	c.releases = append(c.releases, l.release)
+	if l.skipped > 0 {
+		c.gaps, c.skipped = c.gaps+1, c.skipped+l.skipped
+	}
 }
 
 // merge moves messages to c until it is full or a lane runs out.

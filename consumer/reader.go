@@ -3,6 +3,7 @@ package consumer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sort"
 	"time"
@@ -33,6 +34,8 @@ type chunk struct {
 	next map[int32]int64
 	// caughtUp says that no partition was known to hold more.
 	caughtUp bool
+	// gaps counts the unreadable batches that were stepped over, and skipped their offsets.
+	gaps, skipped int64
 	// releases frees the pages whose last messages are in this chunk.
 	releases []func()
 }
@@ -86,17 +89,35 @@ func (r *reader) fetch(ctx context.Context, partition int32, offset int64, wait 
 		fetched, err = r.client.Fetch(ctx, r.settings.InputTopic, map[int32]int64{partition: offset}, wait)
 		return err
 	})
-	if err != nil {
-		return page{}, err
+	var p page
+	if err == nil {
+		records := fetched[0]
+		p = page{messages: records.Messages, next: records.Next, atEnd: records.AtEnd(), release: records.Release}
+	} else if next, refusal := r.stepOver(err); refusal == nil {
+		r.log.Warn("going on although input was lost", "loss", err, "skipped", next-offset)
+		p = page{next: next, skipped: next - offset, release: func() {}}
+	} else {
+		return p, refusal
 	}
-	records := fetched[0]
-	p := page{messages: records.Messages, next: records.Next, atEnd: records.AtEnd(), release: records.Release}
 	if r.ends != nil {
 		end := max(r.ends[partition], offset)
 		p.messages = p.messages[:sort.Search(len(p.messages), func(i int) bool { return p.messages[i].Offset >= end })]
 		p.next, p.last, p.atEnd = min(p.next, end), p.next >= end, p.next >= end
 	}
 	return p, nil
+}
+
+// stepOver returns the offset after a damaged or oversized batch, if that is what failed a fetch and
+// the settings say to skip it.
+func (t *task) stepOver(err error) (next int64, refusal error) {
+	bad, isBad := errors.AsType[*wire.BadBatchError](err)
+	if !isBad {
+		return 0, err
+	}
+	if t.settings.LostInput != "skip" {
+		return 0, fmt.Errorf("%w: run once with --lost-input skip to step over that batch", err)
+	}
+	return bad.Next, nil
 }
 
 // pump turns the merged pages into chunks.
@@ -127,7 +148,7 @@ func (r *reader) recycle(c *chunk) {
 	}
 	clear(c.messages) // or a slow stream's short chunks would pin the pages of a backlog
 	clear(c.releases)
-	c.messages, c.releases = c.messages[:0], c.releases[:0]
+	c.messages, c.releases, c.gaps, c.skipped = c.messages[:0], c.releases[:0], 0, 0
 	c.batch.Reset()
 	r.free <- c
 }

@@ -127,15 +127,21 @@ func (t *task) latest(ctx context.Context, partitions []int32, ends map[int32]in
 func (t *task) sample(ctx context.Context, from, ends map[int32]int64) (sample []record.Message, err error) {
 	for _, p := range slices.Sorted(maps.Keys(from)) {
 		count, size := 0, 0
-		err := t.client.Read(ctx, t.settings.InputTopic, p, from[p], ends[p], func(m *record.Message) bool {
+		keep := func(m *record.Message) bool {
 			kept := *m
 			kept.Key, kept.Value, kept.Headers = bytes.Clone(m.Key), bytes.Clone(m.Value), bytes.Clone(m.Headers)
 			sample = append(sample, kept)
 			count, size = count+1, size+len(m.Key)+len(m.Value)+len(m.Headers)
 			return count < decode.SampleSize && size < sampleBytes/len(from)
-		})
-		if err != nil {
-			return nil, err
+		}
+		for offset := from[p]; ; {
+			err := t.client.Read(ctx, t.settings.InputTopic, p, offset, ends[p], keep)
+			if err == nil {
+				break
+			}
+			if offset, err = t.stepOver(err); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return sample, nil

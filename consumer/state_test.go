@@ -91,6 +91,13 @@ func TestLostInputStopsTheServiceUnlessItIsToldToSkip(t *testing.T) {
 			}}}).RequestWith(r.Context(), r.client)
 			require.NoError(r, err)
 		}, "offsets 200 to 329 of partition 0 were removed", 130, 370},
+		"compression bomb": {func(r *rig) {
+			bomber, err := kgo.NewClient(kgo.SeedBrokers(r.brokers...), kgo.ProducerBatchMaxBytes(50<<20), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
+			require.NoError(r, err)
+			defer bomber.Close()
+			require.NoError(r, bomber.ProduceSync(r.Context(), &kgo.Record{Topic: r.input(), Value: make([]byte, 40<<20)}).FirstErr())
+			r.produce(100)
+		}, "step over that batch", 1, 300},
 		"recreated": {func(r *rig) {
 			r.deleteTopic(r.input())
 			r.createTopic(r.input(), 1)

@@ -150,6 +150,7 @@ func (w *worker) add(ctx context.Context, c *chunk) error {
 	}
 	at := w.at
 	w.account(c, &at)
+	at.Gaps, at.Skipped = at.Gaps+c.gaps, at.Skipped+c.skipped
 	at.Next, w.caughtUp = c.next, c.caughtUp
 	w.moveTo(at)
 	return w.checkStreak(ctx)

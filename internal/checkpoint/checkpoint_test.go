@@ -77,7 +77,7 @@ func sameUnits(a, b Units) bool {
 func noise(rng *rand.Rand, size int) []byte {
 	data := make([]byte, size)
 	for i := range data {
-		data[i] = byte(rng.IntN(2))
+		data[i] = byte(rng.Uint32())
 	}
 	return data
 }
@@ -109,7 +109,7 @@ func TestRandomHistoriesRestoreAndLeaveNoStalePieces(t *testing.T) {
 }
 
 func TestOnlyChangedPiecesAreWritten(t *testing.T) {
-	log, w, data := &memoryLog{}, newWriter(here), make([]byte, 100*pieceSize)
+	log, w, data := &memoryLog{}, newWriter(here), noise(rand.New(rand.NewPCG(1, 2)), 100*pieceSize)
 	assert.Greater(t, log.save(t, w, Units{"model": {"memory": data}}), len(data))
 	data[50*pieceSize]++
 	assert.InDelta(t, pieceSize, log.save(t, w, Units{"model": {"memory": data}}), 500)
@@ -130,7 +130,7 @@ func TestLoadReadsABoundedPartOfALongHistory(t *testing.T) {
 
 func TestDamageIsNoticedAndCanBeErased(t *testing.T) {
 	for name, damage := range map[string]func(log *memoryLog){
-		"altered piece":  func(log *memoryLog) { log.messages[0].Value[0]++ },
+		"altered piece":  func(log *memoryLog) { log.messages[0].Value[9]++ },
 		"missing piece":  func(log *memoryLog) { log.messages = log.messages[1:] },
 		"swapped pieces": func(log *memoryLog) { m := log.messages; m[0].Key, m[1].Key = m[1].Key, m[0].Key },
 		"extra piece": func(log *memoryLog) {

@@ -8,7 +8,7 @@ import (
 )
 
 // firstStride is how many offsets Load reads before it first looks whether it has everything.
-const firstStride = 512
+const firstStride = 1024
 
 // A Log is the partition that holds a checkpoint.
 type Log struct {
@@ -35,6 +35,9 @@ func Load(ctx context.Context, location Location, log Log) (*Checkpoint, error) 
 			return nil, err
 		}
 		for name, value := range older {
+			if name != manifestName {
+				value = unpackPiece(value)
+			}
 			c.records[name] = value
 		}
 		if _, err := c.Verify(); err == nil {

@@ -1,7 +1,7 @@
 // Package checkpoint keeps a task's state in a compacted topic.
 //
 // The state is a set of named units (a model, say), each of named parts. Every part is cut into
-// pieces of one record each, and a commit writes only the pieces that changed, followed by a
+// pieces of one compressed record each, and a commit writes only the pieces that changed, followed by a
 // manifest. The manifest holds the count of the live pieces and the sum of their hashes, so it stays
 // small however many there are, and still exposes one that is missing, stale or altered.
 package checkpoint
@@ -13,10 +13,11 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/s2"
 )
 
 // pieceSize trades the cost of a record against that of rewriting bytes that did not change.
-const pieceSize = 4096
+const pieceSize = 1024
 
 // manifestName cannot be a piece's name, which holds slashes.
 const manifestName = "manifest"
@@ -64,4 +65,17 @@ func hashPiece(name string, value []byte) uint64 {
 	digest.ResetWithSeed(xxhash.Sum64String(name))
 	_, _ = digest.Write(value) // never fails
 	return digest.Sum64()
+}
+
+// packPiece returns a piece as its record holds it, in Snappy's block format. It may use buffer.
+func packPiece(buffer, piece []byte) []byte { return s2.EncodeSnappy(buffer, piece) }
+
+// unpackPiece undoes packPiece. A value that is no piece comes back as it is, to fail its hash.
+func unpackPiece(value []byte) []byte {
+	if size, err := s2.DecodedLen(value); err == nil && size <= pieceSize {
+		if piece, err := s2.Decode(make([]byte, size), value); err == nil {
+			return piece
+		}
+	}
+	return value
 }

@@ -24,6 +24,7 @@ type Writer struct {
 	pieces   int
 	digest   uint64
 	size     int
+	packed   [2 * pieceSize]byte
 }
 
 type writtenUnit struct {
@@ -98,10 +99,7 @@ func (w *Writer) grow(unit *writtenUnit, size int) {
 
 // savePart returns the hashes of the part's new pieces, given those of its old ones.
 func (w *Writer) savePart(stem string, data []byte, hashes []uint64, whole bool, put func(string, []byte)) []uint64 {
-	if data == nil {
-		data = []byte{} // an empty part has one empty piece, and nil would delete it
-	}
-	count := max(1, (len(data)+pieceSize-1)/pieceSize)
+	count := max(1, (len(data)+pieceSize-1)/pieceSize) // an empty part has one empty piece
 	for i := range count {
 		name, piece := stem+strconv.Itoa(i), data[i*pieceSize:min((i+1)*pieceSize, len(data))]
 		hash := hashPiece(name, piece)
@@ -113,7 +111,7 @@ func (w *Writer) savePart(stem string, data []byte, hashes []uint64, whole bool,
 		}
 		w.digest += hash - hashes[i]
 		hashes[i] = hash
-		put(name, piece)
+		put(name, packPiece(w.packed[:], piece))
 	}
 	return w.truncate(stem, hashes, count, put)
 }
