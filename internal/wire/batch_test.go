@@ -134,14 +134,14 @@ func allocatedBy(work func()) uint64 {
 }
 
 func TestBombsAreRefusedWithinAMemoryCap(t *testing.T) {
-	megabyte := make([]byte, 1<<20)
-	javaSnappy := xerial.Encode(nil, megabyte)
-	bombs := map[string]packer{ // Each would give a gigabyte.
+	zeros := make([]byte, 16<<20)
+	javaSnappy := xerial.Encode(nil, zeros)
+	bombs := map[string]packer{ // Each would give 128 MiB or a gigabyte.
 		"snappy":      {compress.Snappy, func([]byte) []byte { return binary.AppendUvarint(nil, 1<<30) }},
-		"snappy java": {compress.Snappy, func([]byte) []byte { return append(javaSnappy, bytes.Repeat(javaSnappy[16:], 100)...) }},
+		"snappy java": {compress.Snappy, func([]byte) []byte { return append(javaSnappy, bytes.Repeat(javaSnappy[16:], 7)...) }},
 	}
 	for _, name := range []string{"gzip", "lz4", "zstd stream", "zstd frame"} {
-		bombs[name] = packer{packers[name].codec, func([]byte) []byte { return bytes.Repeat(packers[name].pack(megabyte), 1024) }}
+		bombs[name] = packer{packers[name].codec, func([]byte) []byte { return bytes.Repeat(packers[name].pack(zeros), 64) }}
 	}
 	for name, bomb := range bombs {
 		records := Records{raw: bomb.batch(plainBatch(0, "a"))}
