@@ -39,6 +39,9 @@ func (t tuned) of(s stream, peer string) string {
 func (b *bench) tune() {
 	t := readTuned()
 	for _, set := range sets {
+		if len(t[set.Name]) > len(moaPeers) {
+			continue
+		}
 		if t[set.Name] == nil {
 			t[set.Name] = map[string]string{}
 		}
@@ -87,7 +90,6 @@ func candidates(s stream, peer string) (all []string) {
 			add("-e %.2g -m 1 -b 0.2 -o 2 -s %d", share*diagonal, s.window/10)
 		}
 	case riverPeer:
-		add("CluStream max_micro_clusters=100")
 		add("STREAMKMeans chunk_size=100 halflife=0.1 sigma=0.2")
 		for _, share := range []float64{0.0125, 0.025, 0.05, 0.1} {
 			add("DBSTREAM clustering_threshold=%.3f fading_factor=0.001 cleanup_interval=100", share*diagonal)

@@ -8,13 +8,11 @@ import numpy as np
 from river import base, cluster
 
 
-def create(algorithm: str, options: dict[str, Any], k: int, window: int) -> base.Clusterer:
-    """Returns a new model. Those that need the number of clusters get it once, for all windows."""
+def create(algorithm: str, options: dict[str, Any], k: int) -> base.Clusterer:
+    """Returns a new model. STREAMKMeans gets the number of clusters once, for all windows."""
     match algorithm:
         case "DBSTREAM":
             return cluster.DBSTREAM(**options)
-        case "CluStream":
-            return cluster.CluStream(n_macro_clusters=k, time_window=window, time_gap=window, seed=1, **options)
         case "STREAMKMeans":
             return cluster.STREAMKMeans(n_clusters=k, mu=0.5, seed=1, **options)
     raise ValueError(f"unknown algorithm {algorithm}")
@@ -30,7 +28,7 @@ def main() -> None:
     points = np.fromfile(source, "<f8").reshape(-1, int(features))
     window = int(size)
     options = {key: number(value) for key, value in (pair.split("=") for pair in pairs)}
-    model = create(algorithm, options, max(map(int, classes.split(","))), window)
+    model = create(algorithm, options, max(map(int, classes.split(","))))
     assignments: list[int] = []
     spent = 0.0
     for first in range(0, len(points), window):
