@@ -12,31 +12,47 @@ import (
 type Checkpoint struct {
 	// Location is where the checkpoint was read, and where its Writer writes.
 	Location Location
-	// records maps each key, without its prefix, to its value, or to nil if it was deleted.
-	records map[string][]byte
+	// records maps each key, without its prefix, to its record.
+	records map[string]entry
+	// pieces, digest and size sum up the records as they are added.
+	pieces, size int
+	digest       uint64
+}
+
+// An entry is a record's value, nil if it was deleted, with its hash if it is a piece.
+type entry struct {
+	value []byte
+	hash  uint64
 }
 
 // New returns an absent checkpoint.
 func New(location Location) *Checkpoint {
-	return &Checkpoint{Location: location, records: map[string][]byte{}}
+	return &Checkpoint{Location: location, records: map[string]entry{}}
+}
+
+// add takes a record under a name that the checkpoint does not have yet.
+func (c *Checkpoint) add(name string, value []byte) {
+	e := entry{value: value}
+	if value != nil {
+		c.size += len(name) + len(value)
+		if name != manifestName {
+			e.hash = hashPiece(name, value)
+			c.pieces++
+			c.digest += e.hash
+		}
+	}
+	c.records[name] = e
 }
 
 // Size returns the bytes that the checkpoint's records hold, which is zero if it is absent.
-func (c *Checkpoint) Size() (size int) {
-	for name, value := range c.records {
-		if value != nil {
-			size += len(name) + len(value)
-		}
-	}
-	return size
-}
+func (c *Checkpoint) Size() int { return c.size }
 
 // Manifest returns the manifest, without checking the pieces against it.
 func (c *Checkpoint) Manifest() (*schemas.Manifest, error) {
-	if c.records[manifestName] == nil {
+	if c.records[manifestName].value == nil {
 		return nil, fmt.Errorf("%w: its manifest is missing", schemas.ErrDamagedCheckpoint)
 	}
-	return schemas.DecodeManifest(c.records[manifestName])
+	return schemas.DecodeManifest(c.records[manifestName].value)
 }
 
 // Verify returns the manifest if the pieces are exactly those that it vouches for.
@@ -45,17 +61,10 @@ func (c *Checkpoint) Verify() (*schemas.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces, digest := 0, uint64(0)
-	for name, value := range c.records {
-		if name != manifestName && value != nil {
-			pieces++
-			digest += hashPiece(name, value)
-		}
+	if c.pieces != manifest.Pieces {
+		return nil, fmt.Errorf("%w: it has %d pieces instead of %d", schemas.ErrDamagedCheckpoint, c.pieces, manifest.Pieces)
 	}
-	if pieces != manifest.Pieces {
-		return nil, fmt.Errorf("%w: it has %d pieces instead of %d", schemas.ErrDamagedCheckpoint, pieces, manifest.Pieces)
-	}
-	if digest != manifest.Digest {
+	if c.digest != manifest.Digest {
 		return nil, fmt.Errorf("%w: its pieces fail their checksum", schemas.ErrDamagedCheckpoint)
 	}
 	return manifest, nil
@@ -65,8 +74,8 @@ func (c *Checkpoint) Verify() (*schemas.Manifest, error) {
 // carries on from them. It empties the checkpoint as it goes, so that the state is not held twice.
 func (c *Checkpoint) Open() (Units, *Writer) {
 	units, w := Units{}, newWriter(c.Location)
-	for name, value := range c.records {
-		if p, index, ok := parsePiece(name); ok && index == 0 && value != nil {
+	for name, e := range c.records {
+		if p, ok := partBegunBy(name); ok && e.value != nil {
 			if units[p.unit] == nil {
 				units[p.unit] = map[string][]byte{}
 			}
@@ -81,16 +90,15 @@ func (c *Checkpoint) takePart(p part, w *Writer) []byte {
 	var pieces [][]byte
 	for stem, unit := p.stem(), w.unit(p.unit); ; {
 		name := stem + strconv.Itoa(len(pieces))
-		piece := c.records[name]
-		if piece == nil {
+		e := c.records[name]
+		if e.value == nil {
 			return slices.Concat(pieces...)
 		}
-		hash := hashPiece(name, piece)
-		unit.hashes[p.name] = append(unit.hashes[p.name], hash)
-		w.grow(unit, len(piece))
+		unit.hashes[p.name] = append(unit.hashes[p.name], e.hash)
+		w.grow(unit, len(e.value))
 		w.pieces++
-		w.digest += hash
-		pieces = append(pieces, piece)
+		w.digest += e.hash
+		pieces = append(pieces, e.value)
 		delete(c.records, name)
 	}
 }
@@ -98,8 +106,8 @@ func (c *Checkpoint) takePart(p part, w *Writer) []byte {
 // Erase emits a tombstone for each record, damaged or not, and returns a Writer that starts afresh.
 func (c *Checkpoint) Erase(emit Emit) *Writer {
 	w := newWriter(c.Location)
-	for name, value := range c.records {
-		if value != nil {
+	for name, e := range c.records {
+		if e.value != nil {
 			w.put(name, nil, emit)
 		}
 	}

@@ -1,11 +1,6 @@
 package checkpoint
 
-import (
-	"encoding/json"
-	"fmt"
-
-	"escalier/schemas"
-)
+import "encoding/json"
 
 // exported is a checkpoint as a line of an export file. It does not name the group, so that it can
 // be imported into another.
@@ -17,10 +12,10 @@ type exported struct {
 
 // MarshalJSON exports a verified checkpoint.
 func (c *Checkpoint) MarshalJSON() ([]byte, error) {
-	out := exported{c.Location.Task, c.records[manifestName], map[string][]byte{}}
-	for name, value := range c.records {
-		if name != manifestName && value != nil {
-			out.Pieces[name] = value
+	out := exported{c.Location.Task, c.records[manifestName].value, map[string][]byte{}}
+	for name, e := range c.records {
+		if name != manifestName && e.value != nil {
+			out.Pieces[name] = e.value
 		}
 	}
 	return json.Marshal(out)
@@ -32,10 +27,12 @@ func (c *Checkpoint) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &in); err != nil {
 		return err
 	}
-	if in.Pieces == nil {
-		return fmt.Errorf("%w: it has no list of pieces", schemas.ErrDamagedCheckpoint)
+	*c = *New(Location{Task: in.Task})
+	c.add(manifestName, in.Manifest)
+	for name, value := range in.Pieces {
+		if name != manifestName {
+			c.add(name, value)
+		}
 	}
-	in.Pieces[manifestName] = in.Manifest
-	c.Location.Task, c.records = in.Task, in.Pieces
 	return nil
 }

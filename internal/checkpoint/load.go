@@ -38,7 +38,7 @@ func Load(ctx context.Context, location Location, log Log) (*Checkpoint, error) 
 			if name != manifestName {
 				value = unpackPiece(value)
 			}
-			c.records[name] = value
+			c.add(name, value)
 		}
 		if _, err := c.Verify(); err == nil {
 			break

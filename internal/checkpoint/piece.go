@@ -9,7 +9,6 @@ package checkpoint
 import (
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -47,16 +46,16 @@ func (p part) stem() string {
 	return url.PathEscape(p.unit) + "/" + url.PathEscape(p.name) + "/"
 }
 
-// parsePiece returns the part that a piece belongs to, and the piece's index.
-func parsePiece(name string) (p part, index int, ok bool) {
-	fields := strings.Split(name, "/")
-	if len(fields) != 3 {
-		return part{}, 0, false
+// partBegunBy returns the part whose first piece has that name.
+func partBegunBy(name string) (p part, ok bool) {
+	stem, first := strings.CutSuffix(name, "/0")
+	if !first {
+		return part{}, false
 	}
-	unit, unitErr := url.PathUnescape(fields[0])
-	partName, partErr := url.PathUnescape(fields[1])
-	index, indexErr := strconv.Atoi(fields[2])
-	return part{unit, partName}, index, unitErr == nil && partErr == nil && indexErr == nil
+	unit, partName, ok := strings.Cut(stem, "/")
+	unit, unitErr := url.PathUnescape(unit)
+	partName, partErr := url.PathUnescape(partName)
+	return part{unit, partName}, ok && unitErr == nil && partErr == nil
 }
 
 // hashPiece covers the name too, so that two pieces cannot trade places unnoticed.
