@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,6 +39,8 @@ func clusterCommand() *cobra.Command {
 }
 
 func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (err error) {
+	// A read or a sort cannot be cancelled, and there is nothing to commit.
+	signal.Reset(os.Interrupt, syscall.SIGTERM)
 	bar := newProgress(cmd.ErrOrStderr(), "clustering")
 	defer bar.clear()
 	reader, err := files.Open(args[0], settings.Input, settings.File, bar.update)

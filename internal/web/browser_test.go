@@ -76,9 +76,9 @@ func (b *tab) awaitText(id, text string) {
 }
 
 // awaitPoint waits for a point of a chart that meets a condition on p.
-func (b *tab) awaitPoint(chart, condition string, args ...any) {
+func (b *tab) awaitPoint(chart, condition string) {
 	b.t.Helper()
-	b.await("Chart.getChart(%q).data.datasets.flatMap(d => d.data).some(p => %s)", chart, fmt.Sprintf(condition, args...))
+	b.await("Chart.getChart(%q).data.datasets.flatMap(d => d.data).some(p => %s)", chart, condition)
 }
 
 // set changes a control as a user would.

@@ -100,17 +100,17 @@ func TestStalledClientsHoldUpNeitherWindowsNorProbes(t *testing.T) {
 
 func TestEagerClientsGetAFiftiethOfATasksTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
 		var held time.Duration
 		g := newGate(func(yield func(*pipeline.Pipeline) bool) { yield(nil) })
-		hold := func(all pipelines) (any, error) {
+		hold := func(all pipelines) (time.Duration, error) {
 			for range all {
 				time.Sleep(100 * time.Microsecond)
 				held += 100 * time.Microsecond
 			}
-			return nil, nil
+			return held, ctx.Err()
 		}
-		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-		defer cancel()
 		var clients sync.WaitGroup
 		for range 8 {
 			clients.Go(func() {

@@ -23,7 +23,8 @@ function drawTags(chart) {
     const width = pen.measureText(point.tag).width;
     const [x, y] = [Math.min(at.x + 5, pen.canvas.clientWidth - width), at.y + (point.alarm ? 19 : -6)];
     const covered = written.some((other) => Math.abs(other.y - y) < 11 && x < other.end && other.x < x + width + 3);
-    if (covered || !chart.isPointInArea(at)) continue;
+    const { left, right, top, bottom } = chart.chartArea;
+    if (covered || at.x < left - 1 || at.x > right + 1 || at.y < top || at.y > bottom) continue;
     written.push({ x, y, end: x + width + 3 });
     pen.fillStyle = point.alarm ? bad : text;
     pen.strokeText(point.tag, x, y);

@@ -100,6 +100,6 @@ declare class Chart {
   data: { datasets: Dataset[] };
   options: { scales: Record<string, object> };
   scales: Record<string, { getPixelForValue(value: number): number }>;
-  isPointInArea(pixel: { x: number; y: number }): boolean;
+  chartArea: { left: number; right: number; top: number; bottom: number };
   update(): void;
 }
