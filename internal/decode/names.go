@@ -17,6 +17,7 @@ var (
 		seq sequence seqno sequencenumber fcnt`)
 	labelNames    = strings.Fields(`label labels class target cluster category groundtruth truth`)
 	listNames     = strings.Fields(`metrics readings measurements samples records events data values`)
+	calendarNames = strings.Fields(`date year month day hour minute second`)
 	unitWords     = strings.Fields(`s sec secs seconds ms millis us micros ns nanos utc local iso unix epoch`)
 	quantityNames = strings.Fields(`measurement metric quantity name type sensortype kind parameter variable field unit topic`)
 )
@@ -80,7 +81,7 @@ func bookkeeping(name string) string {
 		return aCounter
 	case slices.Contains(labelNames, plain):
 		return "a label"
-	case TimeRank(name) > 0 || plain == "date" || slices.Contains(found, "timestamp"):
+	case TimeRank(name) > 0 || slices.Contains(calendarNames, plain) || slices.Contains(found, "timestamp"):
 		return "a time"
 	case IDRank(name) > 0 || len(found) > 0 && found[len(found)-1] == "id":
 		return anID

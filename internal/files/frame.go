@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"escalier/config"
 	"escalier/internal/decode"
@@ -42,9 +43,13 @@ func findFrame(lines [][]byte, setting string) (*frame, error) {
 		}
 		cells := d.splitAll(lines)
 		switch header, first := findHeader(cells, d.width); {
-		case first == len(cells):
+		case first == len(cells), header == nil && d.delimiter == ' ' && setting == "" && isProse(cells[first:], d.width):
 		case found == nil && len(header) < d.width:
 			found = &frame{d, header, cells[first:]}
+			// Names that are too few for the rows must not pass for a title.
+			if header == nil && first > 0 && !d.aligned && len(cells[first-1]) > 1 && lines[first-1][0] != '#' {
+				found.header = cells[first-1]
+			}
 		case len(header) >= d.width && (found == nil || found.header == nil && d.width > 1):
 			return &frame{d, header, cells[first:]}, nil
 		}
@@ -53,6 +58,11 @@ func findFrame(lines [][]byte, setting string) (*frame, error) {
 		return nil, errors.New("the file has no data rows with numbers (--delimiter names an unusual separator)")
 	}
 	return found, nil
+}
+
+// isProse tells lines of words that happen to hold a number from a table without a header.
+func isProse(rows [][][]byte, width int) bool {
+	return 2*len(slices.DeleteFunc(profileColumns(rows, width), profile.isTyped)) > width
 }
 
 // oneColumn is the delimiter of a table that needs none.
@@ -97,9 +107,9 @@ func findHeader(rows [][][]byte, width int) (header [][]byte, first int) {
 		switch isWide := len(row) >= width-1 && filledWidth(row) > 0; {
 		case len(row) >= width && fitting > 0 && (unfit == 0 || header != nil && fitting >= unfit):
 			return header, i
-		case isWide && headerScore(row) > best:
-			header, best = row, headerScore(row)
-		case header != nil && len(row) < width && fitting > 0 && unfit == 0 && best > 2:
+		case isWide && headerScore(row, width) > best:
+			header, best = row, headerScore(row, width)
+		case header != nil && len(row) < width && fitting > 0 && unfit == 0 && filledWidth(header) > 1:
 			return header, i // A data row that is cut short.
 		}
 	}
@@ -121,10 +131,14 @@ func fit(row [][]byte, columns []profile) (fitting, unfit int) {
 	return fitting, unfit
 }
 
-// headerScore is higher for more distinct names, and for one that usually names the id or the time.
-func headerScore(row [][]byte) int {
-	names, usual := map[string]bool{}, 0
-	for _, cell := range row {
+// headerScore is higher for more distinct names, for one that usually names the id or the time, and
+// for a row no wider than the table.
+func headerScore(row [][]byte, width int) int {
+	names, usual, fits := map[string]bool{}, 0, 0
+	if filledWidth(row) <= width {
+		fits = 1
+	}
+	for _, cell := range row[:min(len(row), width)] {
 		if name := string(cell); !isBlank(cell) {
 			names[name] = true
 			if decode.IDRank(name) > 0 || decode.TimeRank(name) > 0 {
@@ -132,5 +146,5 @@ func headerScore(row [][]byte) int {
 			}
 		}
 	}
-	return 2*len(names) + usual
+	return 2*len(names) + usual + fits
 }

@@ -28,27 +28,43 @@ func readTable(rows *rows, input *config.Input, file config.File) (*decode.Table
 	if err != nil {
 		return nil, err
 	}
+	header, err := f.alignHeader()
+	if err != nil {
+		return nil, err
+	}
 	table := &decode.Table{LeftOut: map[string]string{}}
-	if err := nameColumns(table, f.header, f.data, f.width); err != nil {
+	if err := nameColumns(table, header, f.width); err != nil {
 		return nil, err
 	}
 	rows.skip(len(lines) - len(f.data))
 	return table, describe(table, &f.dialect, rows, input, file)
 }
 
-// nameColumns gives every column a name of its own.
-func nameColumns(table *decode.Table, header [][]byte, data [][][]byte, width int) error {
-	if len(header) > 1 && string(header[0]) == "#" && len(header) == width+1 {
+// alignHeader returns the header with each name above its column.
+func (f *frame) alignHeader() ([][]byte, error) {
+	header := f.header
+	if header == nil {
+		return nil, nil
+	}
+	if string(header[0]) == "#" && len(header) == f.width+1 {
 		header = header[1:] // The header is a comment.
-	} else if len(header) > 0 && len(header[0]) > 1 {
+	} else if len(header[0]) > 1 {
 		header[0] = bytes.TrimLeft(header[0], "# ")
 	}
-	if header != nil && len(header) == width-1 && slices.ContainsFunc(data, func(row [][]byte) bool { return filledWidth(row) > filledWidth(header) }) {
-		if !hasRowNames(data) {
-			return fmt.Errorf("the header has %d names, but the rows have %d fields (if commas are decimal marks, set --delimiter ';')", len(header), width)
-		}
-		header = slices.Insert(header, 0, nil)
+	isShort := len(header) < f.width && slices.ContainsFunc(f.data, func(row [][]byte) bool { return filledWidth(row) > filledWidth(header) })
+	switch {
+	case isShort && len(header) == f.width-1 && hasRowNames(f.data):
+		return slices.Insert(header, 0, nil), nil
+	case isShort:
+		return nil, fmt.Errorf("the header has %d names, but the rows have %d fields (if commas are decimal marks, set --delimiter ';')", len(header), f.width)
+	case f.aligned && len(header) > f.width:
+		return nil, fmt.Errorf("the header has %d names, but the rows have %d fields: put names with spaces in quotes", len(header), f.width)
 	}
+	return header, nil
+}
+
+// nameColumns gives every column a name of its own.
+func nameColumns(table *decode.Table, header [][]byte, width int) error {
 	for i := range max(width, filledWidth(header)) {
 		name := "column" + strconv.Itoa(i+1)
 		switch {
