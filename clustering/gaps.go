@@ -9,8 +9,8 @@ import (
 // donorRows bounds the number of complete rows that missing values are borrowed from.
 const donorRows = 256
 
-// fillGaps returns the scaled window with every missing value borrowed from the complete row, or the
-// prototype, that is most alike. Unlike a mean, that keeps the shape of the clusters.
+// fillGaps returns the scaled window with every missing value borrowed from the complete row that is
+// most alike, or if those are few from a prototype. Unlike a mean, that keeps the shape of the clusters.
 func (m *Model) fillGaps(work *scratch) []float32 {
 	if len(work.incomplete) == 0 {
 		return work.scaled
@@ -23,7 +23,9 @@ func (m *Model) fillGaps(work *scratch) []float32 {
 			donors.Append(point)
 		}
 	}
-	donors.Append(m.tracker.view.centers)
+	if donors.Len() < donorRows/4 {
+		donors.Append(m.imagine())
+	}
 	if donors.Len() == 0 {
 		donors.Append(make([]float32, m.features))
 	}
@@ -41,4 +43,14 @@ func (m *Model) fillGaps(work *scratch) []float32 {
 		}
 	}
 	return work.filled
+}
+
+// imagine returns a random point near each prototype.
+func (m *Model) imagine() []float32 {
+	points := slices.Clone(m.tracker.view.centers)
+	for i := range points {
+		width := m.tracker.view.radii[i/m.features] / sqrt(float32(m.features))
+		points[i] += float32(width * float32(m.random.Float64()-0.5))
+	}
+	return points
 }

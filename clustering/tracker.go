@@ -11,12 +11,13 @@ import (
 )
 
 var (
+	mergeCredit = 4000.0
 	// calmCredit and restlessCredit bound the records that a cluster outlives its evidence by.
 	calmCredit, restlessCredit = 3000.0, 30000.0
 	// birthPoints is the number of points that a grown model needs to announce a cluster.
 	birthPoints = 20.0
 	regimeBirth = 200.0
-	splitDelay  = 1500.0
+	splitDelay  = 1000.0
 	anchorTime  = 200000.0
 )
 
@@ -151,7 +152,7 @@ func (r *round) give(p *part, l *life) {
 	for _, piece := range p.pieces {
 		piece.owner = l
 	}
-	pace, most := float32(1), calmCredit
+	pace, most := float32(1), mergeCredit
 	if r.grain.regimes() {
 		pace, most = min(1, float32(r.records)/float32(anchorTime)), restlessCredit
 	}
@@ -257,6 +258,9 @@ func (r *round) retire() {
 	r.live = slices.DeleteFunc(r.live, func(l *life) bool {
 		if r.taken[l] {
 			return false
+		}
+		if !r.grain.regimes() {
+			l.credit = min(l.credit, int(calmCredit))
 		}
 		if l.credit -= r.records; l.credit > 0 {
 			return false

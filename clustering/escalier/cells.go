@@ -22,7 +22,7 @@ var (
 	leastLift = 0.8
 
 	quotaRoot, quotaLeast, quotaDim = 0.38, 14.0, 2.0
-	passes, settledShare            = 4.0, 0.1
+	passes, settledShare            = 4.0, 0.05
 )
 
 // A cell is a prototype: it owns the sampled points that are nearest to it, and recognises those of them
@@ -36,11 +36,25 @@ type cell struct {
 	// Lift is its density, over that of the sample if it were spread evenly through its box.
 	Lift  float32
 	Group int32
+	// Tail marks a cell on the fringe of a cluster that fades out, rather than into noise.
+	Tail bool
 }
+
+// radius returns the distance beyond which a point is an outlier.
+func (c cell) radius() float32 {
+	if c.Tail {
+		return float32(tailFactor) * sqrt(c.Reach)
+	}
+	return sqrt(c.Reach)
+}
+
+var lowLift, noiseTimes = 0.15, 4.0
+var oneLift = 0.22
+var tailFactor, farLift, floorNoise, liftShare = 2.0, 2.0, 0.1, 0.4
 
 // surprise returns the log-likelihood ratio of the cell against even noise of the given lift.
 func (c cell) surprise(background float32) float64 {
-	ratio := float64(max(1, c.Lift/max(background, 0.1)))
+	ratio := float64(max(1, c.Lift/min(max(background, float32(floorNoise)), 0.5)))
 	return float64(float64(c.Count) * (kernel.Log(ratio) - 1 + 1/ratio))
 }
 
@@ -50,6 +64,18 @@ func (a *Algorithm) center(i int) []float32 { return a.centers[i*a.features:][:a
 // resolution and the evidence improve, and with the features, or cells would fit their points too well.
 func (a *Algorithm) quota() int {
 	return int(max(quotaLeast, quotaRoot*math.Sqrt(float64(a.sample.Len())), quotaDim*float64(min(a.features, 32))))
+}
+
+// leastLift is the lift below which a cell holds only noise. It is lower where all cells are sparse.
+func (a *Algorithm) leastLift() float32 {
+	if a.features == 1 {
+		return float32(oneLift)
+	}
+	var sum float32
+	for _, c := range a.cells {
+		sum += min(c.Lift, 5)
+	}
+	return min(float32(leastLift), max(float32(lowLift), float32(noiseTimes)*a.noise), float32(liftShare)*(sum+2)/float32(len(a.cells)+1))
 }
 
 // cycle renews the cells and their groups from the sample.
@@ -113,14 +139,14 @@ func (r run) mature() {
 		}
 	}
 	places := make([]int32, len(r.cells))
-	kept := 0
+	kept, least := 0, r.leastLift()
 	for i, before := range r.cells {
 		places[i] = -1
 		if r.tally.counts[i] < int32(max(leastCount, quotaRoot*math.Sqrt(float64(r.sample.Len()))*leastShare)) {
 			continue
 		}
 		c := r.tally.cell(i, r.center(i), r.box, r.sample.Len())
-		if c.Group = before.Group; c.Lift >= float32(leastLift) {
+		if c.Group = before.Group; c.Lift >= least {
 			copy(r.center(kept), r.center(i))
 			r.cells[kept], places[i] = c, int32(kept)
 			kept++
@@ -194,7 +220,7 @@ func (t *tally) add(i int, lane, center []float32) {
 }
 
 // cell describes the points added to i, out of total points in box, and moves center to their mean.
-func (t *tally) cell(i int, center, box []float32, total int) cell {
+func (t *tally) cell(i int, center []float32, box []side, total int) cell {
 	count := float32(t.counts[i])
 	// The variance of a few points is too small, and more so as their cell was drawn around them.
 	unbias := count / max(1, count-float32(unbiasBy))
@@ -205,8 +231,8 @@ func (t *tally) cell(i int, center, box []float32, total int) cell {
 		variance := float32(max(0, s.squared/count-float32(mean*mean)) * unbias)
 		center[f] += mean
 		spread += variance
-		if box[f] > 0 {
-			volume *= float64(min(max(12*variance/box[f], 1e-6), 2))
+		if square := box[f].Width * box[f].Width; square > 0 {
+			volume *= float64(min(max(12*variance/square, 1e-6), 2))
 		}
 	}
 	lift := float64(count) / float64(total) / math.Sqrt(volume)

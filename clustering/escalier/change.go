@@ -12,26 +12,25 @@ var (
 	// driftMemory is the number of points kept, divided by the divergence of a drifting stream.
 	driftMemory = 40.0
 	leastMemory = 1000.0
+	newScore    = 4.5
 	newcomer    = 20.0
 )
 
 // compare tests a batch against the cells. It returns how many earlier points to keep, and whether the
 // stream changed: by drifting, by crowding into one cell, or by forming a niche that no cell knows.
-func (r run) compare(batch []float32) (keep int, changed bool) {
+func (r run) compare(batch *kernel.Set) (keep int, changed bool) {
 	if len(r.cells) == 0 {
 		return r.sample.Len(), true
 	}
-	r.batch.Reset(r.features)
-	r.batch.Append(batch)
-	rows := r.batch.Len()
-	counts := r.recognise(&r.batch)
+	rows := batch.Len()
+	counts := r.recognise(batch)
 
 	divergence, surge := r.divergence(counts, rows)
 	if divergence > 0 {
 		keep = int(min(driftMemory/divergence, float64(r.sample.Len()*2/3)))
 		return max(keep, int(leastMemory)-rows), true
 	}
-	if surge || r.findNewcomer(rows) {
+	if surge || r.findNewcomer(batch) {
 		return max(rows, int(leastMemory)), true
 	}
 	return r.sample.Len(), false
@@ -59,11 +58,9 @@ func (r run) divergence(counts []int32, rows int) (divergence float64, surge boo
 	for _, c := range r.cells {
 		earlier += int(c.Count)
 	}
-	share := float64(rows) / float64(rows+earlier)
 	var chi float64
 	deviate := func(now, before int) float64 {
-		total := float64(now + before)
-		z := (float64(now) - float64(share*total)) / math.Sqrt(max(total, 1)*share*(1-share))
+		z := excess(now, rows, before, earlier)
 		chi += float64(z * z)
 		return z
 	}
@@ -76,20 +73,28 @@ func (r run) divergence(counts []int32, rows int) (divergence float64, surge boo
 	if chi-bins < driftScore*math.Sqrt(2*bins)+10 {
 		return 0, surge
 	}
-	return (chi - bins) / (share * float64(earlier)), surge
+	return (chi - bins) / (float64(rows) * float64(earlier) / float64(rows+earlier)), surge
 }
 
-// findNewcomer searches a batch's strays, and reports whether they hold a niche that is no accident.
-func (r run) findNewcomer(rows int) bool {
-	known := len(r.cells)
-	background := float32(r.strays.Len()) / float32(rows)
+// excess returns, as a normal deviate, by how much the share of one count exceeds that of another.
+func excess(now, rows, before, earlier int) float64 {
+	share, total := float64(rows)/float64(rows+earlier), float64(now+before)
+	return (float64(now) - float64(share*total)) / math.Sqrt(max(total, 1)*share*(1-share))
+}
+
+// findNewcomer searches a batch's strays, and reports whether they hold a niche that is no accident:
+// it stands out from the noise and, unless the batch is the sample, from the sample.
+func (r run) findNewcomer(batch *kernel.Set) bool {
+	known, rows := len(r.cells), batch.Len()
 	r.explore(rows)
-	found := false
-	for _, c := range r.cells[known:] {
-		found = found || c.Lift >= 1 && c.surprise(background) >= newcomer
+	for i := known; i < len(r.cells); i++ {
+		c := r.cells[i]
+		now := r.ball.Around(batch, r.center(i)).Count(2 * c.Spread)
+		before := r.ball.Around(&r.sample.Set, r.center(i)).Count(2 * c.Spread)
+		if batch == &r.sample.Set && c.surprise(r.noise) >= newcomer || excess(now, rows, before, r.sample.Len()) > newScore {
+			return true
+		}
 	}
-	if !found {
-		r.cells, r.centers = r.cells[:known], r.centers[:known*r.features]
-	}
-	return found
+	r.cells, r.centers = r.cells[:known], r.centers[:known*r.features]
+	return false
 }

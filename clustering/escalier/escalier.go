@@ -38,8 +38,12 @@ type Algorithm struct {
 	unrecognised int
 	// fresh counts the points that joined the sample since then.
 	fresh int
+	// age counts those that it has held since the stream last changed.
+	age int
 	// box holds the squared width of the sample in each feature.
-	box []float32
+	box []side
+	// noise is the lift of the background.
+	noise float32
 	// lingering is the share of the newest points that lay in the cell of the point before them.
 	lingering float32
 }
@@ -75,7 +79,8 @@ func (a *Algorithm) Start(stream clustering.Stream) error {
 		random:   random.Source(stream.Seed),
 		sample:   newSample(stream),
 		steps:    make([]float32, stream.Features),
-		box:      make([]float32, stream.Features),
+		noise:    1,
+		box:      make([]side, stream.Features),
 	}
 	return nil
 }
@@ -105,7 +110,7 @@ func (a *Algorithm) Summarize() clustering.Summary {
 	for i, c := range a.cells {
 		if c.Group != noGroup {
 			summary.Prototypes = append(summary.Prototypes, clustering.Prototype{
-				Center: a.center(i), Radius: sqrt(c.Reach), Weight: float32(c.Count), Group: int(c.Group),
+				Center: a.center(i), Radius: c.radius(), Weight: float32(c.Count), Group: int(c.Group),
 			})
 		}
 	}
@@ -120,29 +125,44 @@ func (a *Algorithm) Summarize() clustering.Summary {
 
 // absorb moves the pending points into the sample, and renews the cells if that is due.
 func (r run) absorb() {
-	batch := r.repeats.thin(r.pending, r.features)
-	r.dither(batch)
-	keep, changed := r.compare(batch)
+	batch := r.prepare(r.pending)
+	r.batch.Reset(r.features)
+	r.batch.Append(batch)
+	keep, changed := r.compare(&r.batch)
 	r.sample.keepNewest(keep)
 	r.sample.add(batch)
-	r.fresh += len(batch) / r.features
-	r.pending = r.pending[:0]
-	if r.sample.compact() {
+	r.fresh += r.batch.Len()
+	if r.age += r.batch.Len(); changed {
+		r.age = r.sample.Len()
+	}
+	if r.pending = r.pending[:0]; r.sample.compact() {
 		r.pending = nil
 	}
-
-	due := r.sample.Len() / int(dueShare)
-	if r.sample.Len() == r.sample.capacity {
-		due = r.sample.Len() / 2
-	}
-	if changed || r.fresh >= due {
+	if changed || r.due() {
 		r.cycle()
 		r.fresh = 0
 	}
 }
 
+// due reports whether to renew the cells of a stream that shows no change. That is worthwhile while the
+// sample grows. Later it would only trade one chance result for another, unless a whole new sample
+// shows a change too slight for a batch.
+func (r run) due() bool {
+	if !r.settled() {
+		return r.fresh >= r.age/int(dueShare)
+	}
+	if r.fresh < r.sample.capacity {
+		return false
+	}
+	r.fresh = 0
+	_, changed := r.compare(&r.sample.Set)
+	return changed
+}
+
+func (a *Algorithm) settled() bool { return a.age > 3*a.sample.capacity/2 }
+
 var lingerAbove, lingerGap = 0.35, 0.125
-var dueShare = 5.0
+var dueShare = 8.0
 
 // Rescale implements clustering.Algorithm.
 func (a *Algorithm) Rescale(change clustering.Rescaling) {
@@ -156,7 +176,7 @@ func (a *Algorithm) Rescale(change clustering.Rescaling) {
 		a.cells[i].Reach = min(a.cells[i].Reach*most*most, 1e30)
 	}
 	a.sample.measure(a.box)
-	a.fresh = a.sample.capacity
+	a.fresh, a.age = a.sample.capacity, a.sample.Len()
 }
 
 // State implements clustering.Algorithm.
@@ -165,7 +185,7 @@ func (a *Algorithm) State(c *snapshot.Codec) {
 	snapshot.Slice(c, &a.centers)
 	snapshot.Slice(c, &a.cells)
 	snapshot.Slice(c, &a.pending)
-	c.Values(a.steps, a.box, &a.unrecognised, &a.fresh, &a.lingering, &a.random)
+	c.Values(a.steps, a.box, &a.unrecognised, &a.fresh, &a.age, &a.noise, &a.lingering, &a.random)
 	c.Require(len(a.centers) == len(a.cells)*a.features && len(a.cells) <= maxCells, "cell count")
 	c.Require(len(a.pending)%a.features == 0, "point count")
 }

@@ -9,7 +9,7 @@ import (
 
 var (
 	straggle                        = 30.0
-	depthRoot, depthLeast, depthDim = 0.2, 8.0, 0.0
+	depthRoot, depthLeast, depthDim = 0.22, 9.0, 0.0
 	groupSurprise                   = 12.0
 )
 
@@ -31,9 +31,13 @@ func (f face) cells() (a, b int) { return int(f / maxCells % maxCells), int(f % 
 // ball that holds a fixed number of points, which needs no bandwidth and suits any number of features.
 type linking struct {
 	// depth is that number of points, and radii holds that squared radius around each cell.
-	depth int
-	radii []float32
-	faces []face
+	depth  int
+	fa, fb int
+	low2   int
+	radii  []float32
+	faces  []face
+	// remote counts the points far beyond the reach of every cell.
+	remote int
 	// touching has a bit for each pair of cells that has a face, and parted for each pair of peaks that
 	// a valley keeps apart.
 	touching, parted pairs
@@ -64,6 +68,7 @@ func (r run) link() bool {
 	r.lingering = r.measureLingering()
 	queue := slices.Clone(r.faces)
 	slices.Sort(queue)
+	var valleys []face
 	for len(queue) > 0 {
 		f := queue[0]
 		a, b := f.cells()
@@ -75,9 +80,22 @@ func (r run) link() bool {
 				queue[copy(queue, queue[1:at+1])] = f
 				continue
 			}
-			r.meet(pa, pb, f.radius())
+			r.fa, r.fb = a, b
+			if r.valley(pa, pb, f.radius()) {
+				r.parted.add(pa, pb)
+				valleys = append(valleys, f)
+			} else {
+				r.join(pa, pb)
+			}
 		}
 		queue = queue[1:]
+	}
+	// A dip that most of a finished group lies below is a dent in the summit of one cluster.
+	for _, f := range valleys {
+		a, b := f.cells()
+		if a, b = r.peaks[a], r.peaks[b]; a != b && max(r.typical(a), r.typical(b)) > f.radius() {
+			r.join(a, b)
+		}
 	}
 	return r.name()
 }
@@ -98,22 +116,28 @@ func (r run) separate() {
 // survey counts the points that each cell recognises, and lists the faces of cells whose reaches meet.
 func (r run) survey() {
 	r.rivals.Find(&r.sample.Set, r.centers)
-	r.faces, r.unrecognised = r.faces[:0], 0
+	r.faces, r.unrecognised, r.remote = r.faces[:0], 0, 0
 	for i := range r.cells {
 		r.cells[i].Count = 0
 	}
 	for i, first := range r.rivals.First {
 		a, b := first.Index(), r.rivals.Second[i].Index()
-		if first.Distance() > r.cells[a].Reach {
-			r.unrecognised++
+		if reach := r.cells[a].Reach; first.Distance() <= reach {
+			r.cells[a].Count++
+		} else if r.unrecognised++; first.Distance() > 6*reach {
+			r.remote++
 			continue
 		}
-		r.cells[a].Count++
-		if len(r.cells) > 1 && r.touching.add(a, b) &&
-			sqrt(kernel.Distance(r.center(a), r.center(b))) <= sqrt(r.cells[a].Reach)+sqrt(r.cells[b].Reach) {
+		if len(r.cells) > 1 && r.touching.add(a, b) && !r.apart(a, b) {
 			r.faces = append(r.faces, newFace(a, b, max(r.radii[a], r.radii[b])))
 		}
 	}
+}
+
+// apart reports whether two dense cells are out of each other's reach, so that no test is needed.
+func (r run) apart(a, b int) bool {
+	return min(r.cells[a].Lift, r.cells[b].Lift) > float32(farLift) &&
+		sqrt(kernel.Distance(r.center(a), r.center(b))) > float32(apartTimes)*(sqrt(r.cells[a].Reach)+sqrt(r.cells[b].Reach))
 }
 
 // measureLingering returns how often, beyond chance, a point has the same cell as the point before it.
@@ -140,14 +164,10 @@ func (r run) halfway(a, b int) *kernel.Ball {
 	return r.ball.Around(&r.sample.Set, r.point)
 }
 
-// meet joins the groups of two peaks that meet at a pass of the given radius, unless it is a valley.
-func (r run) meet(high, low int, pass float32) {
+// join makes one group of those of two peaks.
+func (r run) join(high, low int) {
 	if r.radii[low] < r.radii[high] {
 		high, low = low, high
-	}
-	if r.valley(high, low, pass) {
-		r.parted.add(high, low)
-		return
 	}
 	for _, i := range r.members[low] {
 		r.peaks[i] = high
@@ -159,17 +179,41 @@ func (r run) meet(high, low int, pass float32) {
 	}
 }
 
+// measureNoise returns the lift of the points that no cell recognises: their share of the sample, over
+// the share of the box that no cell reaches.
+func (r run) measureNoise() float32 {
+	const probes = 128
+	r.batch.Reset(r.features)
+	for range probes {
+		for f, side := range r.box {
+			r.point[f] = side.Low + float32(side.Width*float32(r.random.Float64()))
+		}
+		r.batch.Append(r.point)
+	}
+	r.recognise(&r.batch)
+	return float32(r.unrecognised+1) / float32(r.sample.Len()) / (float32(r.strays.Len()+1) / probes)
+}
+
+// typical returns the median radius in the group of a peak.
+func (r run) typical(peak int) float32 {
+	return r.radii[r.members[peak][int(float64(len(r.members[peak])-1)*typShare)]]
+}
+
+var apartTimes = 2.0
+var typShare = 0.7
+
 // name gives each cell its peak as its group, unless noise could explain that group.
 func (r run) name() bool {
-	background := float32(r.unrecognised) / float32(r.sample.Len())
+	r.noise = r.measureNoise()
 	surprise := make([]float64, len(r.cells))
 	for i, c := range r.cells {
-		surprise[r.peaks[i]] += c.surprise(background)
+		surprise[r.peaks[i]] += c.surprise(r.noise)
 	}
 	named := false
 	for i, peak := range r.peaks {
 		r.cells[i].Group = noGroup
-		typical := r.radii[r.members[peak][len(r.members[peak])/3]]
+		typical := r.typical(peak)
+		r.cells[i].Tail = r.radii[i] > 2*typical && r.remote < r.sample.Len()/80
 		straggler := r.radii[i] > float32(straggle)*typical && r.cells[i].Lift < 1000
 		if surprise[peak] >= groupSurprise && r.cells[i].Count > 0 && !straggler {
 			r.cells[i].Group, named = int32(peak), true

@@ -3,9 +3,22 @@ package escalier
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"escalier/clustering/internal/kernel"
 )
+
+// coarseStep is the step above which readings repeat by chance.
+const coarseStep = 0.015
+
+// prepare turns readings, in place, into points that are fair evidence of density.
+func (r run) prepare(points []float32) []float32 {
+	if slices.Min(r.steps) < coarseStep {
+		points = r.repeats.thin(points, r.features)
+	}
+	r.dither(points)
+	return points
+}
 
 // repeats finds points that occur more than once in a batch.
 type repeats struct {
@@ -37,7 +50,7 @@ func (r *repeats) thin(points []float32, features int) []float32 {
 	if 4*distinct > 3*rows || distinct < 16 {
 		return points
 	}
-	period := r.medianCount(distinct, rows)
+	period := r.usualCount(distinct, rows)
 	kept := points[:0]
 	for i, turn := range r.turns {
 		if turn%period == 0 {
@@ -62,14 +75,14 @@ func (r *repeats) find(point []float32) *slot {
 	}
 }
 
-// medianCount returns how often the median distinct point occurs.
-func (r *repeats) medianCount(distinct, rows int) int32 {
+// usualCount returns how often a distinct point occurs, at the upper quartile.
+func (r *repeats) usualCount(distinct, rows int) int32 {
 	reaching := make([]int, rows+1)
 	for _, turn := range r.turns {
 		reaching[turn]++
 	}
 	count := int32(1)
-	for 2*reaching[count] > distinct {
+	for 4*reaching[count] > distinct {
 		count++
 	}
 	return count

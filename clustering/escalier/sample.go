@@ -60,9 +60,12 @@ func (s *sample) replace(points []float32) {
 	s.oldest = 0
 }
 
-// measure writes the squared width of each feature into box, ignoring the two most extreme points
+// A side is the range of one feature. Its fields are exported for the snapshot.
+type side struct{ Low, Width float32 }
+
+// measure writes the range of each feature into box, ignoring the two most extreme points
 // at each end among a thousand.
-func (s *sample) measure(box []float32) {
+func (s *sample) measure(box []side) {
 	infinity := float32(math.Inf(1))
 	stride := (s.Len()/kernel.Lanes/32 + 1) * kernel.Lanes
 	for f := range box {
@@ -79,8 +82,7 @@ func (s *sample) measure(box []float32) {
 			}
 		}
 		rank := min(2, s.Len()/300)
-		width := -highs[rank] - lows[rank]
-		box[f] = width * width
+		box[f] = side{lows[rank], -highs[rank] - lows[rank]}
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 )
 
 var (
+	roundRange, roundStop = 16.0, 6.0
 	// nicheCount is the number of points by which an individual's density is judged.
-	nicheCount = 12.0
+	nicheCount = 11.0
 	// nicheFactor is the squared radius of its niche, in the squared radius that holds them.
 	nicheFactor  = 2.2
 	generations  = 3.0
@@ -43,7 +44,7 @@ func (r run) explore(total int) {
 		for range int(generations) {
 			r.search.evolution.Generation(r.rng, r.search.population)
 		}
-		if 4*r.extract(total) < len(r.search.population) {
+		if int(roundStop)*r.extract(total) < len(r.search.population) {
 			return
 		}
 	}
@@ -81,7 +82,12 @@ func (r run) fitter(child, parent *individual) bool {
 // enough, and more than noise would give, become cells. It returns their number.
 func (r run) extract(total int) (added int) {
 	slices.SortStableFunc(r.search.population, func(a, b individual) int { return cmp.Compare(a.Traits, b.Traits) })
+	least := r.leastLift()
+	widest := float32(roundRange) * r.search.population[len(r.search.population)/5].Traits
 	for _, candidate := range r.search.population {
+		if candidate.Traits > widest {
+			break
+		}
 		members := r.ball.Around(&r.strays, candidate.Genes).Members(float32(nicheFactor) * candidate.Traits)
 		if len(members) < int(nicheCount) || len(r.cells) == maxCells {
 			continue
@@ -92,7 +98,7 @@ func (r run) extract(total int) (added int) {
 			t.add(0, r.strays.Lane(int(i)), candidate.Genes)
 		}
 		c := t.cell(0, candidate.Genes, r.box, total)
-		if c.Lift < float32(leastLift) {
+		if c.Lift < least {
 			continue
 		}
 		r.centers, r.cells = append(r.centers, candidate.Genes...), append(r.cells, c)
