@@ -2,7 +2,7 @@
 KAFKA := go run -tags integration ./internal/kafkatest/kafka
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
 
-.PHONY: build test lint lint-scripts docs kafka integration chaos
+.PHONY: build test lint lint-scripts docs kafka integration chaos bench
 
 build: ## Build bin/escalier
 	CGO_ENABLED=0 go build -o bin/escalier ./cmd/escalier
@@ -16,6 +16,7 @@ lint: ## Run golangci-lint and go vet on all code
 
 lint-scripts: ## Lint and type-check what is not Go
 	shellcheck .ci/run
+	$(MAKE) -f bench/peers.mk lint
 	npx --yes -p typescript@7.1.2 tsc -p internal/web/page
 	cd internal/web/page && npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings .
 
@@ -30,3 +31,6 @@ integration: ## Run the tests on Apache Kafka and the other real programs
 
 chaos: ## Put over 200 faults to the service on three Apache Kafka brokers
 	go test -tags integration ./consumer -run IntegrationChaos -v -timeout 60m -chaos.faults 210
+
+bench: ## Measure escalier beside its peers; BENCH names tables, and -write updates the docs
+	go run -tags integration ./bench $(BENCH)

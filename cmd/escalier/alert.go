@@ -7,8 +7,6 @@ import (
 	"escalier/internal/alert"
 )
 
-func init() { commands = append(commands, alertCommand) }
-
 func alertCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "alert",

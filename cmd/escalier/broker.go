@@ -9,8 +9,6 @@ import (
 	"escalier/internal/broker"
 )
 
-func init() { commands = append(commands, brokerCommand) }
-
 func brokerCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "broker",

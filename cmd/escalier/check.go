@@ -22,8 +22,6 @@ import (
 // shownRecords is how many readings check prints, and how many rejections.
 const shownRecords = 10
 
-func init() { commands = append(commands, checkCommand) }
-
 func checkCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "check",

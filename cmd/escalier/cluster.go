@@ -6,9 +6,6 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,8 +24,6 @@ const fileModel = "file"
 // loggedRejections is how many rejected rows are logged one by one.
 const loggedRejections = 5
 
-func init() { commands = append(commands, clusterCommand) }
-
 func clusterCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "cluster FILE",
@@ -39,8 +34,7 @@ func clusterCommand() *cobra.Command {
 }
 
 func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (err error) {
-	// A read or a sort cannot be cancelled, and there is nothing to commit.
-	signal.Reset(os.Interrupt, syscall.SIGTERM)
+	dieOnSignal()
 	bar := newProgress(cmd.ErrOrStderr(), "clustering")
 	defer bar.clear()
 	reader, err := files.Open(args[0], settings.Input, settings.File, bar.update)

@@ -24,8 +24,6 @@ import (
 // labSpeed plays the simulated lab in 15 seconds.
 const labSpeed = config.Speed(lab.Length / (15 * time.Second))
 
-func init() { commands = append(commands, demoCommand) }
-
 func demoCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "demo [FILE]",
@@ -41,7 +39,7 @@ func demo(cmd *cobra.Command, settings *config.Settings, args []string) error {
 	var source replay.Source
 	if len(args) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Replaying three days of a simulated lab.")
-		source = lab.New(time.Now().UTC().Truncate(24 * time.Hour).Add(-lab.Length))
+		source = lab.Recent()
 		if !cmd.Flags().Changed("speed") {
 			settings.Speed = labSpeed
 		}

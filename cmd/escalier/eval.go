@@ -15,8 +15,6 @@ import (
 	"escalier/internal/setup"
 )
 
-func init() { commands = append(commands, evalCommand) }
-
 func evalCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "eval FILE --label COLUMN",
@@ -26,6 +24,7 @@ func evalCommand() *cobra.Command {
 }
 
 func evaluate(cmd *cobra.Command, settings *config.Settings, args []string) error {
+	dieOnSignal()
 	if err := checkEval(settings, args[0]); err != nil {
 		return err
 	}

@@ -23,6 +23,10 @@ func main() {
 	}
 }
 
+// dieOnSignal lets the first signal kill a command that has nothing to commit, since reading or
+// sorting a file cannot be cancelled.
+func dieOnSignal() { signal.Reset(os.Interrupt, syscall.SIGTERM) }
+
 // A failure is an error from a command's own work. Any other error is cobra's word on wrong usage.
 type failure struct{ error }
 

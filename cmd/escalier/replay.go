@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +13,6 @@ import (
 	"escalier/internal/replay"
 	"escalier/internal/wire"
 )
-
-func init() { commands = append(commands, replayCommand) }
 
 func replayCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
@@ -33,7 +30,7 @@ func replayReadings(cmd *cobra.Command, settings *config.Settings, args []string
 	bar := newProgress(cmd.ErrOrStderr(), "replaying")
 	defer bar.clear()
 	if settings.Simulated {
-		return publish(cmd.Context(), settings, lab.New(time.Now().UTC().Truncate(24*time.Hour).Add(-lab.Length)), bar)
+		return publish(cmd.Context(), settings, lab.Recent(), bar)
 	}
 	reader, err := files.Open(args[0], settings.Input, settings.File, bar.update)
 	if err != nil {

@@ -9,9 +9,6 @@ import (
 	"escalier/config"
 )
 
-// commands is filled by each command's file.
-var commands []func() *cobra.Command
-
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "escalier",
@@ -19,9 +16,8 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(demoCommand(), runCommand(), checkCommand(), stateCommand(), replayCommand(), tailCommand(),
+		alertCommand(), clusterCommand(), evalCommand(), brokerCommand())
 	return root
 }
 

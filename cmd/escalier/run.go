@@ -18,8 +18,6 @@ import (
 // Go's default would double it.
 const keyScopeGC = 20
 
-func init() { commands = append(commands, runCommand) }
-
 func runCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "run",

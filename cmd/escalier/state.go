@@ -22,8 +22,6 @@ import (
 	"escalier/schemas"
 )
 
-func init() { commands = append(commands, stateCommand) }
-
 func stateCommand() *cobra.Command {
 	state := withState(&cobra.Command{
 		Use:   "state",

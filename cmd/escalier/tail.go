@@ -12,8 +12,6 @@ import (
 	"escalier/internal/prose"
 )
 
-func init() { commands = append(commands, tailCommand) }
-
 func tailCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use:   "tail",

@@ -35,9 +35,6 @@ type Options struct {
 	Properties map[string]string
 	// Listeners maps the names of further listeners to their security protocols.
 	Listeners map[string]string
-	// Advertise gives the address at which clients reach a broker, such as a proxy's. The brokers
-	// talk to each other directly.
-	Advertise func(broker int, address string) string
 }
 
 // A Cluster is Apache Kafka in KRaft mode on loopback. Every broker is also a controller, so most
@@ -49,9 +46,8 @@ type Cluster struct {
 
 type node struct {
 	// addresses holds HOST:PORT by listener name.
-	addresses  map[string]string
-	advertised string
-	process    process
+	addresses map[string]string
+	process   process
 }
 
 // A process runs one broker. Its data outlives a kill.
@@ -111,7 +107,7 @@ func Launch(ctx context.Context, options Options) (*Cluster, error) {
 
 // pickAddresses holds every port until all are chosen, so that none is chosen twice.
 func (c *Cluster) pickAddresses() error {
-	for i := range max(c.options.Brokers, 1) {
+	for range max(c.options.Brokers, 1) {
 		n := &node{addresses: map[string]string{}}
 		for name := range c.protocols() {
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -120,9 +116,6 @@ func (c *Cluster) pickAddresses() error {
 			}
 			defer listener.Close()
 			n.addresses[name] = listener.Addr().String()
-		}
-		if n.advertised = n.addresses[clientListener]; c.options.Advertise != nil {
-			n.advertised = c.options.Advertise(i, n.advertised)
 		}
 		c.nodes = append(c.nodes, n)
 	}
@@ -135,11 +128,11 @@ func (c *Cluster) protocols() map[string]string {
 	return protocols
 }
 
-// Addrs returns the advertised address of each broker's plaintext listener.
+// Addrs returns the address of each broker's plaintext listener.
 func (c *Cluster) Addrs() []string {
 	addresses := make([]string, len(c.nodes))
 	for i, n := range c.nodes {
-		addresses[i] = n.advertised
+		addresses[i] = n.addresses[clientListener]
 	}
 	return addresses
 }

@@ -44,9 +44,6 @@ func (c *Cluster) properties(broker int, inContainer bool) string {
 		} else {
 			listeners = append(listeners, name+"://"+address)
 		}
-		if name == clientListener {
-			address = n.advertised
-		}
 		advertised = append(advertised, name+"://"+address)
 		protocols = append(protocols, name+":"+protocol)
 	}

@@ -47,6 +47,9 @@ func New(start time.Time) *Lab {
 	return &Lab{start: start, random: rand.New(rand.NewPCG(1, 2))}
 }
 
+// Recent returns a lab whose last day was yesterday.
+func Recent() *Lab { return New(time.Now().UTC().Truncate(24 * time.Hour).Add(-Length)) }
+
 // Features names the values of a reading.
 func (*Lab) Features() []string { return []string{"humidity", "light", "temperature", "voltage"} }
 

@@ -75,6 +75,7 @@ type Fleet struct {
 	names   []string
 	indexes map[string]int32
 	free    []int32
+	recent  [256]int32
 	// sensors is nil, or too short, for those that no window has held yet.
 	sensors []*sensor
 	// places holds the live clusters as of the last window.
@@ -94,6 +95,18 @@ func NewFleet(features int, options Options) *Fleet {
 
 // Index returns a small number for the sensor, valid until Evict forgets it.
 func (f *Fleet) Index(name []byte) int32 {
+	if len(name) == 0 {
+		return 0
+	}
+	// Sensors are mostly numbered, so the end of a name tells them apart faster than a map does.
+	guess := &f.recent[name[len(name)-1]+10*name[max(len(name)-2, 0)]+100*byte(len(name))]
+	if f.names[*guess] != string(name) {
+		*guess = f.intern(name)
+	}
+	return *guess
+}
+
+func (f *Fleet) intern(name []byte) int32 {
 	index, ok := f.indexes[string(name)]
 	if ok {
 		return index
