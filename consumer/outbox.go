@@ -3,13 +3,18 @@ package consumer
 import (
 	"context"
 	"time"
+	"unsafe"
 
 	"escalier/internal/record"
 	"escalier/internal/wire"
 )
 
-// parcelSize is how many bytes of output gather before they are sent ahead of their commit.
-const parcelSize = 2 << 20
+const (
+	// parcelBytes is how much output gathers before it is sent ahead of its commit. The tasks share it,
+	// down to leastParcelBytes each.
+	parcelBytes, leastParcelBytes = 4 << 20, 256 << 10
+	letterBytes                   = int(unsafe.Sizeof(letter{}))
+)
 
 // A parcel is a run of records on their way into a transaction.
 type parcel struct {
@@ -47,6 +52,7 @@ func (p *parcel) deliver(ctx context.Context, transactor *wire.Transactor, s *se
 type outbox struct {
 	deliver        func(*parcel, *seal) error
 	filling, spare *parcel
+	limit          int
 	// sending yields the outcome for the parcel under way, and is nil if there is none.
 	sending chan error
 	// begun is when the transaction's first parcel was sent ahead, or zero.
@@ -55,8 +61,8 @@ type outbox struct {
 	err error
 }
 
-func newOutbox(deliver func(*parcel, *seal) error) *outbox {
-	return &outbox{deliver: deliver, filling: &parcel{}, spare: &parcel{}}
+func newOutbox(tasks int, deliver func(*parcel, *seal) error) *outbox {
+	return &outbox{deliver: deliver, filling: &parcel{}, spare: &parcel{}, limit: max(parcelBytes/tasks, leastParcelBytes)}
 }
 
 // add copies a record into the transaction.
@@ -65,7 +71,7 @@ func (o *outbox) add(topic string, m *record.Message) {
 	p.letters = append(p.letters, letter{topic, record.Message{
 		Partition: m.Partition, Key: p.keep(m.Key), Value: p.keep(m.Value), Headers: p.keep(m.Headers),
 	}})
-	if len(p.bytes) >= parcelSize {
+	if len(p.bytes)+len(p.letters)*letterBytes >= o.limit {
 		o.send(nil)
 	}
 }

@@ -19,8 +19,9 @@ import (
 const (
 	// fetchWait is how long a broker may hold a fetch while it has nothing to return.
 	fetchWait = 500 * time.Millisecond
-	// chunkRecords keeps a chunk within the processor's cache, and its hand-over a small cost.
-	chunkRecords = 4096
+	// chunkValues keeps a chunk within the processor's cache, and its hand-over a small cost. Many
+	// tasks, or many features, make for fewer records in each.
+	chunkValues, fewestInChunk = 32 << 10, 128
 	// chunksInFlight lets the reader get ahead while the worker learns a window.
 	chunksInFlight = 4
 )
@@ -60,7 +61,8 @@ func (t *task) startReader(ctx context.Context, features []string, next map[int3
 	for _, l := range m.lanes {
 		group.Go(func() error { return r.feed(ctx, m, l, next[l.partition]) })
 	}
-	group.Go(func() error { return r.pump(ctx, m, t.format.Decoder(features)) })
+	limit := max(chunkValues/(4+len(features))/t.taskCount(), fewestInChunk)
+	group.Go(func() error { return r.pump(ctx, m, t.format.Decoder(features), limit) })
 	go func() {
 		r.err = group.Wait()
 		close(r.chunks)
@@ -120,8 +122,8 @@ func (t *task) stepOver(err error) (next int64, refusal error) {
 	return bad.Next, nil
 }
 
-// pump turns the merged pages into chunks.
-func (r *reader) pump(ctx context.Context, m *merger, decoder *decode.Decoder) error {
+// pump turns the merged pages into chunks of up to limit records.
+func (r *reader) pump(ctx context.Context, m *merger, decoder *decode.Decoder, limit int) error {
 	for {
 		var c *chunk
 		select {
@@ -129,7 +131,7 @@ func (r *reader) pump(ctx context.Context, m *merger, decoder *decode.Decoder) e
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if err := m.fill(ctx, c, chunkRecords); errors.Is(err, io.EOF) {
+		if err := m.fill(ctx, c, limit); errors.Is(err, io.EOF) {
 			return errFinished
 		} else if err != nil {
 			return err

@@ -174,7 +174,7 @@ func (s *State) overwrite(ctx context.Context, task int32, r replacement) error 
 	if err != nil {
 		return err
 	}
-	out := newOutbox(func(p *parcel, s *seal) error { return p.deliver(ctx, transactor, s) })
+	out := newOutbox(1, func(p *parcel, s *seal) error { return p.deliver(ctx, transactor, s) })
 	if _, err := old.Erase(out.add).Save(r.manifest, maps.All(r.units), out.add); err != nil {
 		return err
 	}

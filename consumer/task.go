@@ -87,6 +87,9 @@ func outlast(ctx context.Context, grace time.Duration) (context.Context, context
 	return longer, func() { unhook(); cancel() }
 }
 
+// taskCount returns how many tasks may come to share this process's memory.
+func (t *task) taskCount() int { return t.scope.tasks(t.input.Load().Partitions) }
+
 // working marks the end of a restore, and of whatever trouble came before.
 func (t *task) working() {
 	t.problem.clear()

@@ -50,7 +50,7 @@ type worker struct {
 
 func newWorker(commitCtx context.Context, t *task, topics topics, transactor *wire.Transactor, writer *checkpoint.Writer) *worker {
 	w := &worker{task: t, topic: topics.input, restored: time.Now(), transactor: transactor, writer: writer}
-	w.outbox = newOutbox(func(p *parcel, s *seal) error { return w.deliver(commitCtx, p, s) })
+	w.outbox = newOutbox(t.taskCount(), func(p *parcel, s *seal) error { return w.deliver(commitCtx, p, s) })
 	w.output = &output{topics: topics, framing: t.framing, json: t.settings.OutputFormat == "json", emit: w.outbox.add}
 	w.schedule = schedule{interval: t.settings.CommitInterval, last: time.Now()}
 	return w

@@ -14,9 +14,9 @@ import (
 	"escalier/internal/setup"
 )
 
-// keyScopeGC is the garbage collector's headroom, in percent, where the heap is thousands of models.
-// Go's default would double it.
-const keyScopeGC = 20
+// headroom is the garbage collector's, in percent, by scope. The heap is mostly buffers and numbers,
+// which cost little to scan, and with thousands of models Go's default would double gigabytes.
+var headroom = map[string]int{"topic": 50, "partition": 50, "key": 20}
 
 func runCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
@@ -45,8 +45,8 @@ func run(cmd *cobra.Command, settings *config.Settings, _ []string) error {
 	if monitor.server != nil {
 		slog.Info("serving the page, the API and the metrics", "url", monitor.server.URL())
 	}
-	if _, chosen := os.LookupEnv("GOGC"); settings.Scope == "key" && !chosen {
-		debug.SetGCPercent(keyScopeGC)
+	if _, chosen := os.LookupEnv("GOGC"); !chosen {
+		debug.SetGCPercent(headroom[settings.Scope])
 	}
 	service := monitor.newService(settings)
 	if settings.UntilEnd {
