@@ -4,14 +4,11 @@ package consumer
 
 import (
 	"fmt"
-	"slices"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"escalier/internal/kafkatest"
 	"escalier/internal/pipeline"
@@ -19,85 +16,12 @@ import (
 	"escalier/schemas"
 )
 
-// atDefaults undoes the settings that make the tests quick.
-var atDefaults = []string{"window=1000", "max-wait=30s", "session-timeout=10s"}
-
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-// BenchmarkBacklog takes the Intel log from Kafka to Kafka. The CPU time leaves out the broker's.
-func BenchmarkBacklog(b *testing.B) {
-	source := newRig(b, kafkatest.Shared(b), 4, atDefaults...)
-	source.replayIntel()
-	defer source.deleteTopic(source.input())
-	for _, settings := range [][]string{
-		{"window=10000"}, {"window=1000"}, {"window=10000", "scope=partition"}, {"scope=key"},
-		{"window=10000", "assignments-topic=" + source.input() + "-assignments"},
-	} {
-		b.Run(fmt.Sprintf("%.30s", fmt.Sprint(settings)), func(b *testing.B) {
-			var records atomic.Int64
-			options := source.options()
-			options.Observer.Commit = func(c Commit) { records.Add(int64(c.Records)) }
-			began := cpuTime(b)
-			for b.Loop() {
-				r := source.with(settings...).with("until-end=true", "group="+kafkatest.Name("backlog"))
-				require.NoError(b, Run(b.Context(), r.settings(), options))
-			}
-			b.ReportMetric(float64(records.Load())/(cpuTime(b)-began).Seconds(), "records/cpu-s")
-		})
-	}
-}
-
-// BenchmarkLatency sends 10,000 records a second, and times each window from the sending of its last
-// reading to its event's arrival at a read-committed consumer.
-func BenchmarkLatency(b *testing.B) {
-	const window, burst, warmUp = 1000, 100, 50
-	r := newRig(b, kafkatest.Shared(b), 1, atDefaults...)
-	r.start().awaitTasks(1)
-	consumer, err := kgo.NewClient(kgo.SeedBrokers(r.brokers...), kgo.ConsumeTopics(r.settings().OutputTopic), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
-	require.NoError(b, err)
-	defer consumer.Close()
-	producer, err := kgo.NewClient(kgo.SeedBrokers(r.brokers...), kgo.ManualFlushing())
-	require.NoError(b, err)
-	defer producer.Close()
-
-	sent := make(chan time.Time, warmUp+b.N)
-	go func() {
-		defer close(sent)
-		for n, ticks := 0, time.Tick(10*time.Millisecond); n < (warmUp+b.N)*window; <-ticks {
-			for end := n + burst; n < end; n++ {
-				producer.Produce(b.Context(), r.reading(n), nil)
-			}
-			if n%window == 0 {
-				sent <- time.Now()
-			}
-			if producer.Flush(b.Context()) != nil {
-				return
-			}
-		}
-	}()
-	var delays []time.Duration
-	for len(delays) < warmUp+b.N {
-		for _, record := range consumer.PollFetches(b.Context()).Records() {
-			if headersOf(record)["ce_type"] == schemas.WindowClosed {
-				delays = append(delays, time.Since(<-sent))
-			}
-		}
-	}
-	delays = slices.Sorted(slices.Values(delays[warmUp:]))
-	b.ReportMetric(delays[len(delays)/2].Seconds()*1000, "p50-ms")
-	b.ReportMetric(delays[len(delays)*99/100].Seconds()*1000, "p99-ms")
-}
-
 // BenchmarkHandover times how long after a signal to a task's owner the standby first commits.
 func BenchmarkHandover(b *testing.B) {
 	brokers := kafkatest.Shared(b)
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		b.Run(signal.String(), func(b *testing.B) {
-			r := newRig(b, brokers, 4, atDefaults...).with("window=100")
+			r := newRig(b, brokers, 4, "session-timeout=10s") // the default
 			defer r.flow(&tally{})()
 			c := newCrew(r, 2, false)
 			for b.Loop() {

@@ -59,6 +59,7 @@ func TestIntegrationTheIntelLogIsCountedOnceAcrossARestart(t *testing.T) {
 	const lines = 2_308_651
 	r := newRig(t, kafkatest.Shared(t), 4, "output-format=json", "window=1000")
 	r.replayIntel()
+	defer r.deleteTopic(r.input())
 
 	ctx, stop := context.WithCancel(t.Context())
 	options := r.options()

@@ -12,7 +12,7 @@ import (
 const (
 	// parcelBytes is how much output gathers before it is sent ahead of its commit. The tasks share it,
 	// down to leastParcelBytes each.
-	parcelBytes, leastParcelBytes = 4 << 20, 256 << 10
+	parcelBytes, leastParcelBytes = 2 << 20, 256 << 10
 	letterBytes                   = int(unsafe.Sizeof(letter{}))
 )
 

@@ -117,6 +117,7 @@ func TestFeaturesAreCheckedOrFoundOnceAndKept(t *testing.T) {
 	r := onBus(t, 1)
 	r.produce(100, asJSON(`,"b":1`))
 	assert.ErrorContains(t, r.with("features=a,bb").runToEnd(), `"bb" never appears`)
+	assert.ErrorContains(t, r.with("features=a,bb", "max-wait=100ms").start().wait(), `"bb" never appears`)
 	require.NoError(t, r.runToEnd())
 	r.produce(100, asJSON(`,"b":1,"c":2`))
 	require.NoError(t, r.runToEnd())

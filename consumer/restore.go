@@ -71,7 +71,22 @@ func (t *task) savedManifest(ctx context.Context, stored *checkpoint.Checkpoint,
 			return nil, err
 		}
 	}
-	return at, t.checkFit(at, input)
+	if err := t.checkFit(at, input); err != nil {
+		return nil, err
+	}
+	return at, t.warnOfMovedOffsets(ctx, at)
+}
+
+// warnOfMovedOffsets tells someone who used Kafka's tools on the group that this had no effect.
+func (t *task) warnOfMovedOffsets(ctx context.Context, at *schemas.Manifest) error {
+	committed, err := t.client.GroupOffsets(ctx, t.settings.Group, t.settings.InputTopic)
+	for partition, next := range at.Next {
+		if offset, known := committed[partition]; known && offset != next && at.Scope != "" {
+			t.log.Warn("the group's offset is not the checkpoint's, which counts; `escalier state reset` moves both",
+				"partition", partition, "group_offset", offset, "checkpoint_offset", next)
+		}
+	}
+	return err
 }
 
 // firstManifest places a task that has never run, and refuses one that has lost its checkpoint.

@@ -54,7 +54,7 @@ func (w *worker) chooseFeatures(ctx context.Context) ([]string, error) {
 		case errors.Is(failure, errNoRecords) && w.ends != nil:
 			return nil, errFinished
 		case failure == nil, errors.Is(failure, errNoRecords):
-		case size == 0 || size >= decode.SampleSize || w.ends != nil:
+		case size == 0 || size >= decode.SampleSize || w.ends != nil, size >= shortestStreak && w.watchedEnough():
 			return nil, failure
 		default:
 			w.problem.report(w.log, "waiting for more records to be sure", failure)
@@ -68,8 +68,11 @@ func (w *worker) chooseFeatures(ctx context.Context) ([]string, error) {
 func (w *worker) sampledEnough(size int) bool {
 	s := w.settings
 	records := min(decode.SampleSize, cmp.Or(s.Slide.Count, s.Window.Count, decode.SampleSize))
-	wait := min(samplePatience, cmp.Or(s.MaxWait, samplePatience))
-	return len(s.Features) > 0 || w.ends != nil || size >= records || time.Since(w.firstSeen) >= wait
+	return len(s.Features) > 0 || w.ends != nil || size >= records || w.watchedEnough()
+}
+
+func (w *worker) watchedEnough() bool {
+	return time.Since(w.firstSeen) >= min(samplePatience, cmp.Or(w.settings.MaxWait, samplePatience))
 }
 
 // choose also returns the size of its sample, which is zero if it could not take one. If the task's

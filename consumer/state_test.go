@@ -147,6 +147,16 @@ func TestResetStartsAgainFromATimeWithFreshIDs(t *testing.T) {
 	}
 }
 
+func TestTheCheckpointOutranksTheGroupsOffsets(t *testing.T) {
+	r := onBus(t, 1)
+	r.produce(200)
+	require.NoError(t, r.runToEnd())
+	require.NoError(t, r.state().moveIdleGroup(t.Context(), map[int32]int64{0: 50}))
+	require.NoError(t, r.runToEnd())
+	assert.Equal(t, 200, counted(r.events()))
+	assert.Contains(t, r.logs.String(), "group_offset=50 checkpoint_offset=200")
+}
+
 func TestStateIsNotChangedUnderARunningService(t *testing.T) {
 	r := onBus(t, 1)
 	r.produce(100)
