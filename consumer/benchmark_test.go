@@ -4,14 +4,19 @@ package consumer
 
 import (
 	"fmt"
+	"iter"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"escalier/config"
+	"escalier/internal/checkpoint"
+	"escalier/internal/files"
 	"escalier/internal/kafkatest"
 	"escalier/internal/pipeline"
+	"escalier/internal/record"
 	"escalier/internal/wire"
 	"escalier/schemas"
 )
@@ -38,7 +43,7 @@ func BenchmarkHandover(b *testing.B) {
 }
 
 // BenchmarkRestore times a task's fence and restore after 100,000 commits that the broker has not
-// compacted, and reports what a commit writes.
+// compacted.
 func BenchmarkRestore(b *testing.B) {
 	const commits, window, perTransaction = 100_000, 20, 500
 	r := newRig(b, kafkatest.Shared(b), 1, fmt.Sprint("window=", window))
@@ -51,12 +56,11 @@ func BenchmarkRestore(b *testing.B) {
 	at := schemas.Manifest{Scope: "topic", Algorithm: "escalier", Features: []string{"humidity", "temperature"}}
 	p, err := d.newPipeline(0, &at, units, func(*pipeline.Closed) error { return nil })
 	require.NoError(b, err)
-	written := 0
 	for commit := range commits {
 		require.NoError(b, p.Add(batchOf(commit*window, window), time.Now()))
-		size, err := writer.Save(at, p.Changes(), transactor.Add)
+		_, err := writer.Save(at, p.Changes(), transactor.Add)
 		require.NoError(b, err)
-		if written += size; commit%perTransaction == perTransaction-1 {
+		if commit%perTransaction == perTransaction-1 {
 			require.NoError(b, transactor.Commit(b.Context(), wire.Progress{}))
 		}
 	}
@@ -69,7 +73,54 @@ func BenchmarkRestore(b *testing.B) {
 		_, err = d.newPipeline(0, manifest, units, nil)
 		require.NoError(b, err)
 	}
-	b.ReportMetric(float64(written)/commits, "B/commit")
+}
+
+// BenchmarkCheckpointBytes reports what a commit after each window writes, over the second day of the
+// Intel log. At the log's own pace, max-wait cuts windows of about 60 readings, or of one per key.
+func BenchmarkCheckpointBytes(b *testing.B) {
+	const day = 90_000
+	for _, c := range [][2]string{{"topic", "1000"}, {"topic", "60"}, {"key", "1"}} {
+		b.Run("scope="+c[0]+"/window="+c[1], func(b *testing.B) {
+			settings, err := config.New(map[string]string{"scope": c[0], "window": c[1]})
+			require.NoError(b, err)
+			log, d := openIntel(b, settings), newDeployment(settings, nil)
+			at, closed := schemas.Manifest{Features: log.Features()}, false
+			units, writer := checkpoint.New(d.location(0)).Open()
+			p, err := d.newPipeline(0, &at, units, func(*pipeline.Closed) error { closed = true; return nil })
+			require.NoError(b, err)
+			var commits, written float64
+			for one := range firstRecords(b, log, 2*day) {
+				require.NoError(b, p.Add(one, time.Time{}))
+				if at.Records++; closed {
+					size, err := writer.Save(at, p.Changes(), func(string, *record.Message) {})
+					require.NoError(b, err)
+					if closed = false; at.Records > day {
+						commits, written = commits+1, written+float64(size)
+					}
+				}
+			}
+			b.ReportMetric(written/commits/1024, "KiB/commit")
+			b.ReportMetric(written/(1<<20), "MiB/day")
+			b.ReportMetric(float64(writer.Size())/1024, "KiB")
+		})
+	}
+}
+
+// firstRecords yields a file's first records, each as a batch of its own.
+func firstRecords(b *testing.B, file *files.Reader, count int) iter.Seq[*schemas.Batch] {
+	return func(yield func(*schemas.Batch) bool) {
+		var batch schemas.Batch
+		for width := len(file.Features()); ; {
+			require.NoError(b, file.Next(&batch))
+			for i, from := 0, 0; i < len(batch.Records); i++ {
+				to := from + int(batch.Records[i].Readings)
+				one := schemas.Batch{Records: batch.Records[i : i+1], Sensors: batch.Sensors[from:to], Times: batch.Times[from:to], Values: batch.Values[from*width : to*width]}
+				if from, count = to, count-1; !yield(&one) || count == 0 {
+					return
+				}
+			}
+		}
+	}
 }
 
 // batchOf returns readings as they would be decoded.

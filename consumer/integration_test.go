@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"escalier/config"
 	"escalier/internal/files"
 	"escalier/internal/kafkatest"
 	"escalier/internal/pipeline"
@@ -77,15 +78,20 @@ func TestIntegrationTheIntelLogIsCountedOnceAcrossARestart(t *testing.T) {
 	assert.True(t, maps.EqualFunc(r.undisturbed(), byModel(t, events), slices.Equal), "the restart changed the events")
 }
 
-func (r *rig) replayIntel() {
+func openIntel(t testing.TB, settings *config.Settings) *files.Reader {
 	data := os.Getenv("ESCALIER_DATA")
 	if data == "" {
-		r.Skip("ESCALIER_DATA is not set")
+		t.Skip("ESCALIER_DATA is not set")
 	}
-	settings := r.settings()
 	log, err := files.Open(filepath.Join(data, "intel", "data.txt.gz"), settings.Input, settings.File, nil)
-	require.NoError(r, err)
-	defer log.Close()
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, log.Close()) })
+	return log
+}
+
+func (r *rig) replayIntel() {
+	settings := r.settings()
+	log := openIntel(r, settings)
 	client, err := wire.Dial(r.Context(), settings.Bus)
 	require.NoError(r, err)
 	defer client.Close()
