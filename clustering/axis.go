@@ -15,8 +15,8 @@ const (
 // An axis is what the scaler knows of one feature, in the feature's own units.
 // Its fields are exported for the snapshot.
 type axis struct {
-	// A value x is scaled to (x - Origin) / Unit. Unit is zero until a value is seen.
-	Origin, Unit float64
+	// A value x is scaled to (x - Origin) * Factor, which is 1 / Unit. All are zero until a value is seen.
+	Origin, Unit, Factor float64
 	// Usual holds all but 1% of the values at each end, and Bulk all but 5%.
 	Usual, Bulk interval
 	// Void is the part of Bulk that is too empty to count towards the unit.
@@ -59,9 +59,9 @@ func (a *axis) learn(values []float64, full bool, fixed float64) {
 	if a.Irrelevant {
 		unit *= damping
 	}
-	unit = max(cmp.Or(fixed, unit, a.Unit, 1), 1e-150)
+	unit = max(cmp.Or(fixed, unit, a.Unit, 1), 1/moderateBound)
 	if first && unit != a.Unit || unit > a.Unit*tolerance {
-		a.Origin, a.Unit = quantile(values, 0.5), unit
+		a.Origin, a.Unit, a.Factor = quantile(values, 0.5), unit, 1/unit
 	}
 }
 

@@ -49,7 +49,7 @@ func (m *Model) fillGaps(work *scratch) []float32 {
 func (m *Model) imagine() []float32 {
 	points := slices.Clone(m.tracker.view.centers)
 	for i := range points {
-		width := m.tracker.view.radii[i/m.features] / sqrt(float32(m.features))
+		width := m.tracker.view.radii[i/m.features] / kernel.Sqrt(float32(m.features))
 		points[i] += float32(width * float32(m.random.Float64()-0.5))
 	}
 	return points

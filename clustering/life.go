@@ -37,9 +37,11 @@ func newLife(features int) *life {
 	return &life{anchor: make([]float32, features), moments: make([]moments, features)}
 }
 
-func (l *life) cluster() Cluster {
+func (l *life) cluster() Cluster { return l.clusterIn(make([]float64, 2*len(l.moments))) }
+
+// clusterIn describes the cluster in values, which has room for its centre and its spread.
+func (l *life) clusterIn(values []float64) Cluster {
 	features := len(l.moments)
-	values := make([]float64, 2*features)
 	for f, m := range l.moments {
 		values[f], values[features+f] = m.Mean, math.Sqrt(m.Variance)
 	}

@@ -27,18 +27,9 @@ func (m *Model) measure(values []float64, assignments []Assignment, work *scratc
 	if len(live) == 0 {
 		return 0
 	}
-	work.sums = kernel.Sized(work.sums, len(live)*m.features)
-	for slot, l := range live {
-		l.slot = slot
-		for f := range l.moments {
-			if l.moments[f].Count == 0 {
-				l.moments[f] = m.scaler.axes[f].guess(l.anchor[f])
-			}
-			work.sums[slot*m.features+f] = sums{origin: l.moments[f].Mean}
-		}
-	}
+	m.prepareSums(work)
 	sizes, now := make([]int, len(live)), census{rows: len(assignments)}
-	for i, prototype := range work.neighbors.Index {
+	for i, prototype := range work.prototypes {
 		slot := m.tracker.view.owners[prototype].slot
 		sizes[slot]++
 		if assignments[i].Outlier {
@@ -50,11 +41,25 @@ func (m *Model) measure(values []float64, assignments []Assignment, work *scratc
 	change := m.last.shareChange(m.last.outliers, now, now.outliers)
 	for slot, l := range live {
 		shift := m.update(l, row(work.sums, slot, m.features), now.rows)
-		change += m.last.shareChange(l.size, now, sizes[slot]) + shift*float64(sizes[slot])/float64(now.rows)
+		change += m.last.shareChange(l.size, now, sizes[slot]) + shift*float64(sizes[slot])/float64(max(now.rows, 1))
 		l.size = sizes[slot]
 	}
 	m.last = now
 	return min(change, 1)
+}
+
+// prepareSums gives each live cluster its slot, and empty sums there.
+func (m *Model) prepareSums(work *scratch) {
+	work.sums = kernel.Sized(work.sums, len(m.tracker.live)*m.features)
+	for slot, l := range m.tracker.live {
+		l.slot = slot
+		for f := range l.moments {
+			if l.moments[f].Count == 0 {
+				l.moments[f] = m.scaler.axes[f].guess(l.anchor[f])
+			}
+			work.sums[slot*m.features+f] = sums{origin: l.moments[f].Mean}
+		}
+	}
 }
 
 // guess returns the moments to use for a cluster at a scaled position until it has points.
@@ -69,7 +74,7 @@ func add(to []sums, point []float64) {
 	to = to[:len(point)]
 	for f, x := range point {
 		s := &to[f]
-		if !(math.Abs(x) <= 1e150) {
+		if !(math.Abs(x) <= moderateBound) {
 			if !finite(x) {
 				continue
 			}
@@ -84,7 +89,7 @@ func add(to []sums, point []float64) {
 
 // shareChange returns half the difference between the shares of two counts, less what chance explains.
 func (c census) shareChange(before int, now census, count int) float64 {
-	if c.rows == 0 {
+	if c.rows == 0 || now.rows == 0 {
 		return 0
 	}
 	a, b := float64(c.rows), float64(now.rows)
@@ -150,7 +155,7 @@ func (m *Model) moved(l *life) bool {
 	}
 	least := leastMove
 	if m.tracker.grain.regimes() {
-		least = loyalty * float64(m.tracker.grain.reach())
+		least = float64(loyalty * m.tracker.grain.reach())
 	}
 	return distance > max(movedSpreads*movedSpreads*scatter, least*least)
 }

@@ -41,6 +41,7 @@ type scratch struct {
 	incomplete     []int
 	points         kernel.Set
 	neighbors      kernel.Neighbors
+	prototypes     []int32
 	sums           []sums
 }
 
@@ -66,7 +67,7 @@ func New(algorithm Algorithm, features int, options Options) (*Model, error) {
 }
 
 // Learn learns the window's new points and then assigns all of its points.
-// An empty window changes nothing. So does a malformed one, which is an error.
+// A window may be empty. A malformed one is an error, and changes nothing.
 func (m *Model) Learn(w Window) (Result, error) {
 	rows, err := w.rows(m.features)
 	if err != nil {
@@ -90,9 +91,7 @@ func (m *Model) Learn(w Window) (Result, error) {
 		}
 	}
 	result := Result{Assignments: m.tracker.view.assign(work), Warnings: slices.Clone(m.warnings)}
-	if rows > 0 {
-		result.Change = m.measure(w.Values, result.Assignments, work)
-	}
+	result.Change = m.measure(w.Values, result.Assignments, work)
 	result.Transitions = m.describe(steps)
 	if result.Clusters = m.Clusters(); len(result.Clusters) == 0 {
 		result.Reason = m.reason
@@ -120,9 +119,7 @@ func (m *Model) teach(w Window, work *scratch) {
 		points.Sources = w.Sources[w.Seen:]
 	}
 	rows := len(points.Values) / m.features
-	for row := range m.random.Spread(rows, max(probeRows, rows/8)) {
-		m.probe = append(m.probe, points.Values[row*m.features:][:m.features]...)
-	}
+	m.probe = random.AppendRows(&m.random, m.probe, points.Values, m.features, min(max(probeRows, rows/8), 4*probeRows))
 	m.unreviewed += rows
 	m.algorithm.Learn(points)
 }
@@ -156,9 +153,9 @@ func (m *Model) Score(point []float64) Assignment {
 
 // Clusters lists every live cluster by ascending id.
 func (m *Model) Clusters() []Cluster {
-	clusters := make([]Cluster, len(m.tracker.live))
+	clusters, values := make([]Cluster, len(m.tracker.live)), make([]float64, 2*m.features*len(m.tracker.live))
 	for i, l := range m.tracker.live {
-		clusters[i] = l.cluster()
+		clusters[i] = l.clusterIn(row(values, i, 2*m.features))
 	}
 	return clusters
 }

@@ -11,8 +11,9 @@ type offer struct {
 	// records counts the points learnt since the previous offer.
 	records int
 	// centers holds the centres of the pieces row by row.
-	centers    []float32
-	pieces     []piece
+	centers []float32
+	pieces  []piece
+	// resolution and binding are those of the Summary.
 	resolution float32
 	binding    bool
 }
@@ -33,13 +34,12 @@ type piece struct {
 	owner *life
 }
 
-// A part is a set of pieces that should be one cluster.
-type part struct {
-	pieces       []*piece
-	weight, hits float32
-	center       []float32
-	// extent is about the root mean square distance of its points from the centre.
-	extent float32
+// parent returns the cluster that the piece lies within, if any.
+func (p *piece) parent() *life {
+	if p.inside {
+		return p.heir
+	}
+	return nil
 }
 
 // newOffer checks a Summary against a probe of the given number of recent points.
@@ -86,55 +86,10 @@ func (o *offer) inherit(before *view, work *scratch) {
 	}
 	nearest := work.nearest(o.centers, before.centers, o.features)
 	for i, former := range nearest.Index {
-		p, distance := &o.pieces[i], sqrt(nearest.Distance[i])
+		p, distance := &o.pieces[i], kernel.Sqrt(nearest.Distance[i])
 		if distance <= p.radius+before.radii[former] {
 			p.heir, p.formerGroup = before.owners[former], before.groups[former]
 			p.inside = distance <= before.radii[former]
 		}
-	}
-}
-
-// partition gathers pieces into parts by key, in order of first appearance.
-func partition[K comparable](pieces []piece, key func(*piece) K) []*part {
-	var parts []*part
-	index := map[K]*part{}
-	for i := range pieces {
-		k := key(&pieces[i])
-		p := index[k]
-		if p == nil {
-			p = new(part)
-			index[k], parts = p, append(parts, p)
-		}
-		p.pieces = append(p.pieces, &pieces[i])
-	}
-	for _, p := range parts {
-		p.measure()
-	}
-	return parts
-}
-
-// measure sums up the part's pieces.
-func (p *part) measure() {
-	p.weight, p.hits, p.center = 0, 0, make([]float32, len(p.pieces[0].center))
-	for _, piece := range p.pieces {
-		p.weight += piece.weight
-		p.hits += piece.hits
-		blend(p.center, piece.center, piece.weight/p.weight)
-	}
-	var scatter float32
-	for _, piece := range p.pieces {
-		own := float32(piece.radius*piece.radius) / 4
-		scatter += float32(piece.weight * (kernel.Distance(piece.center, p.center) + float32(own)))
-	}
-	p.extent = sqrt(scatter / p.weight)
-}
-
-// active reports whether points still arrive in the part, rather than only in the algorithm's memory.
-func (p *part) active() bool { return p.hits > min(p.weight/4, 0.01) }
-
-// blend moves a point by a share of the way to another.
-func blend(point, toward []float32, share float32) {
-	for f, x := range toward {
-		point[f] += float32(share * (x - point[f]))
 	}
 }

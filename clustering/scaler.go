@@ -24,7 +24,7 @@ type scaler struct {
 	// survey samples recent rows in their own units; skip counts down to the next one.
 	survey []float64
 	skip   int
-	// surveys counts the surveys that were full, and judged the rows of the first that were judged.
+	// surveys counts the surveys that were full. The first is also judged as it fills, last at judged rows.
 	surveys, judged int
 }
 
@@ -43,12 +43,10 @@ func (s *scaler) observe(values []float64, rng *random.Source) (Rescaling, bool)
 		wanted = (rows + surveyStride - 1 - s.skip) / surveyStride
 		s.skip = (s.skip - rows%surveyStride + surveyStride) % surveyStride
 	}
-	if wanted >= surveyRows || s.surveys == 0 && rows >= surveyRows {
-		room = max(room, min(wanted, 2*surveyRows))
+	if wanted >= surveyRows {
+		room = 2 * surveyRows
 	}
-	for i := range rng.Spread(rows, min(wanted, room)) {
-		s.survey = append(s.survey, row(values, i, features)...)
-	}
+	s.survey = random.AppendRows(rng, s.survey, values, features, min(wanted, room))
 
 	surveyed := len(s.survey) / features
 	if surveyed < surveyRows && (s.surveys > 0 || surveyed <= s.judged+s.judged/2) && !s.meetsNewFeature() {
@@ -125,25 +123,24 @@ func rescaling(before, after []axis) (Rescaling, bool) {
 // A feature that was never seen is zero in every row.
 func (s *scaler) scale(values []float64, scaled []float32, incomplete []int) ([]float32, []int) {
 	scaled, incomplete = kernel.Sized(scaled, len(values)), incomplete[:0]
-	features := len(s.axes)
-	for f := range s.axes {
-		origin, factor := s.axes[f].Origin, 1/s.axes[f].Unit
-		for i := f; i < len(values); i += features {
-			x := (values[i] - origin) * factor
+	axes := s.axes
+	for i := range len(values) / len(axes) {
+		from, to := row(values, i, len(axes)), row(scaled, i, len(axes))
+		for f := range axes {
+			x := (from[f] - axes[f].Origin) * axes[f].Factor
 			switch {
 			case math.Abs(x) <= farthest:
-				scaled[i] = float32(x)
-			case s.axes[f].Unit == 0:
-				scaled[i] = 0
-			case finite(values[i]):
-				scaled[i] = bounded(x)
+				to[f] = float32(x)
+			case axes[f].Unit == 0:
+				to[f] = 0
+			case finite(from[f]):
+				to[f] = bounded(x)
 			default:
-				scaled[i] = float32(math.NaN())
-				incomplete = append(incomplete, i/features)
+				to[f] = float32(math.NaN())
+				incomplete = append(incomplete, i)
 			}
 		}
 	}
-	slices.Sort(incomplete)
 	return scaled, slices.Compact(incomplete)
 }
 
@@ -180,10 +177,12 @@ func (s *scaler) state(c *snapshot.Codec) {
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
-// moderate bounds a value so that sums of its squares stay finite.
+// moderateBound keeps sums of squares finite.
+const moderateBound = 1e140
+
 func moderate(x float64) float64 {
-	if math.Abs(x) > 1e150 {
-		return math.Copysign(1e150, x)
+	if math.Abs(x) > moderateBound {
+		return math.Copysign(moderateBound, x)
 	}
 	return x
 }

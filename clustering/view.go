@@ -1,12 +1,14 @@
 package clustering
 
 import (
-	"math"
 	"slices"
 
 	"escalier/clustering/internal/kernel"
 	"escalier/clustering/snapshot"
 )
+
+// assignRows is the number of rows that are assigned at once, so that they stay in the cache.
+const assignRows = 1024
 
 // A view holds the prototypes of the live clusters, which points are assigned to.
 type view struct {
@@ -22,6 +24,10 @@ type view struct {
 	leastRadius float32
 }
 
+func (v *view) reset() {
+	v.centers, v.radii, v.owners, v.groups, v.leastRadius = v.centers[:0], v.radii[:0], v.owners[:0], v.groups[:0], 0
+}
+
 func (v *view) add(center []float32, radius float32, owner *life, group int32) {
 	v.centers = append(v.centers, center...)
 	v.radii = append(v.radii, radius)
@@ -35,19 +41,23 @@ func (v *view) index() {
 	v.set.Append(v.centers)
 }
 
-// assign places every row of the scaled window, and leaves its prototype in work.neighbors.
+// assign places every row of the scaled window, and leaves its prototype in work.prototypes.
 func (v *view) assign(work *scratch) []Assignment {
 	assignments := make([]Assignment, len(work.scaled)/v.features)
 	if len(v.owners) == 0 {
 		return assignments
 	}
-	nearest := work.nearest(work.scaled, v.centers, v.features)
+	work.prototypes = work.prototypes[:0]
+	for rows := range slices.Chunk(work.scaled, assignRows*v.features) {
+		nearest, placed := work.nearest(rows, v.centers, v.features), assignments[len(work.prototypes):]
+		for i, prototype := range nearest.Index {
+			placed[i] = v.place(int(prototype), nearest.Distance[i])
+		}
+		work.prototypes = append(work.prototypes, nearest.Index...)
+	}
 	for _, i := range work.incomplete {
 		prototype, distance := v.set.Nearest(row(work.scaled, i, v.features))
-		nearest.Index[i], nearest.Distance[i] = int32(prototype), distance
-	}
-	for i, prototype := range nearest.Index {
-		assignments[i] = v.place(int(prototype), nearest.Distance[i])
+		work.prototypes[i], assignments[i] = int32(prototype), v.place(prototype, distance)
 	}
 	return assignments
 }
@@ -57,7 +67,7 @@ func (v *view) place(prototype int, distance float32) Assignment {
 	if prototype < 0 {
 		return Assignment{}
 	}
-	score := sqrt(distance) / max(v.radii[prototype], v.leastRadius)
+	score := kernel.Sqrt(distance) / max(v.radii[prototype], v.leastRadius)
 	return Assignment{Cluster: v.owners[prototype].id, Score: score, Outlier: score > 1}
 }
 
@@ -82,5 +92,3 @@ func (v *view) state(c *snapshot.Codec, live []*life) {
 		v.index()
 	}
 }
-
-func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

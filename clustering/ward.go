@@ -7,26 +7,27 @@ import (
 	"escalier/clustering/internal/kernel"
 )
 
-var wardShare, wardStep, wardSticky = 0.004, 4.0, 2.0
+// At granularity 1 a join may add finerScatter of the whole offer's scatter, and each further step
+// divides that by finerStep.
+const finerScatter, finerStep = 0.004, 4
 
 // refine cuts groups into the finer clusters of a positive granularity: it joins their pieces by Ward's
-// rule while that adds little to the scatter, measured against the scatter of the whole offer.
+// rule while that adds little to the scatter.
 // If sticky, pieces that were one cluster join first and more readily, so that the cuts stay put.
 func refine(o *offer, granularity int, sticky bool) []*part {
 	extent := partition(o.pieces, func(*piece) int { return 0 })[0].extent
-	limit := extent * extent * float32(wardShare)
+	limit := extent * extent * finerScatter
 	for range granularity - 1 {
-		limit /= float32(wardStep)
+		limit /= finerStep
 	}
 	parts := partition(o.pieces, func(p *piece) *piece { return p })
 	if sticky {
-		parts = ward(parts, limit*float32(wardSticky), func(a, b *piece) bool { return a.group == b.group && a.heir == b.heir && a.heir != nil })
+		parts = ward(parts, 2*limit, func(a, b *piece) bool { return a.group == b.group && a.heir == b.heir && a.heir != nil })
 	}
 	return ward(parts, limit, func(a, b *piece) bool { return a.group == b.group })
 }
 
 // ward joins the parts that may join, cheapest first, while the cost is within limit.
-// It follows chains of nearest neighbours, which takes quadratic time.
 func ward(parts []*part, limit float32, may func(a, b *piece) bool) []*part {
 	var done []*part
 	for len(parts) > 0 {
@@ -43,6 +44,7 @@ func ward(parts []*part, limit float32, may func(a, b *piece) bool) []*part {
 	return done
 }
 
+// chain applies Ward's rule by following chains of nearest neighbours, which takes quadratic time.
 func chain(open []*part, limit float32) (done []*part) {
 	// The end of open is the chain, in which each part is the cheapest partner of the one before it.
 	for length := 1; len(open) > 0; length = max(length, 1) {

@@ -2,8 +2,9 @@
 //
 // It keeps a sample of recent points, which shrinks when the stream changes, and covers the dense part
 // of that sample with small cells. Evolution finds cells where points are not yet recognised, crowded
-// cells are cloned, and neighbouring cells form one cluster unless the points between them are
-// significantly scarce.
+// cells are cloned, and neighbouring cells form one cluster unless a significant valley parts them.
+//
+// Distances, spreads and radii are squared unless a comment says otherwise.
 package escalier
 
 import (
@@ -18,46 +19,50 @@ import (
 	"escalier/clustering/snapshot"
 )
 
-var (
+const (
 	// windowRows is the number of points taken from a window, unless it is very large.
-	windowRows = 2048.0
+	windowRows = 2048
+
+	// A stream that lingers, as one sensor does, leaves gaps wherever it happened to move fast.
+	// Above this share of lingering points, gaps under lingeringGap per root of the number of features
+	// do not part clusters.
+	lingeringShare, lingeringGap = 0.35, 0.125
 )
 
 // Algorithm implements clustering.Algorithm.
 type Algorithm struct {
-	features int
-	random   random.Source
-	sample   sample
+	features, generations int
+
+	random random.Source
+	sample sample
 	// pending holds the points that wait to join the sample, and steps their latest Points.Steps.
 	pending, steps []float32
+	// fresh counts the points that joined the sample since the last cycle,
+	// and age those that it has held since the stream last changed.
+	fresh, age int
 
-	// centers holds the centre of each cell, row by row.
+	// The rest is what the last cycle found. centers holds the centre of each cell, row by row.
 	centers []float32
 	cells   []cell
-	// unrecognised counts the sampled points that no cell recognised in the last cycle.
+	box     []side
+	// unrecognised counts the sampled points beyond the reach of their nearest cell, and noise is their lift.
 	unrecognised int
-	// fresh counts the points that joined the sample since then.
-	fresh int
-	// age counts those that it has held since the stream last changed.
-	age int
-	// box holds the squared width of the sample in each feature.
-	box []side
-	// noise is the lift of the background.
-	noise float32
-	// lingering is the share of the newest points that lay in the cell of the point before them.
+	noise        float32
+	// lingering is the share of the points that lie in the same cell as the point before them.
 	lingering float32
 }
 
 // scratch is working memory, shared by all models so that each of them stays small.
 type scratch struct {
+	// strays holds points that no cell recognises.
 	batch, strays kernel.Set
-	rivals        kernel.Rivals
+	neighbors     kernel.Neighbors
 	ball          kernel.Ball
 	point         []float32
+	repeats       repeats
 	tally         tally
-	search        search
+	search
 	linking
-	repeats repeats
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -70,17 +75,18 @@ type run struct {
 }
 
 // New returns the algorithm, to be passed to clustering.New.
-func New() *Algorithm { return new(Algorithm) }
+func New() *Algorithm { return &Algorithm{generations: generations} }
 
 // Start implements clustering.Algorithm.
 func (a *Algorithm) Start(stream clustering.Stream) error {
 	*a = Algorithm{
-		features: stream.Features,
-		random:   random.Source(stream.Seed),
-		sample:   newSample(stream),
-		steps:    make([]float32, stream.Features),
-		noise:    1,
-		box:      make([]side, stream.Features),
+		features:    stream.Features,
+		generations: a.generations,
+		random:      random.Source(stream.Seed),
+		sample:      newSample(stream),
+		steps:       make([]float32, stream.Features),
+		box:         make([]side, stream.Features),
+		noise:       1,
 	}
 	return nil
 }
@@ -88,13 +94,7 @@ func (a *Algorithm) Start(stream clustering.Stream) error {
 // Learn implements clustering.Algorithm.
 func (a *Algorithm) Learn(points clustering.Points) {
 	rows := len(points.Values) / a.features
-	if wanted := min(max(int(windowRows), rows/8), a.sample.capacity); wanted >= rows {
-		a.pending = append(a.pending, points.Values...)
-	} else {
-		for i := range a.random.Spread(rows, wanted) {
-			a.pending = append(a.pending, points.Values[i*a.features:][:a.features]...)
-		}
-	}
+	a.pending = random.AppendRows(&a.random, a.pending, points.Values, a.features, min(max(windowRows, rows/8), a.sample.capacity))
 	copy(a.steps, points.Steps)
 }
 
@@ -110,12 +110,12 @@ func (a *Algorithm) Summarize() clustering.Summary {
 	for i, c := range a.cells {
 		if c.Group != noGroup {
 			summary.Prototypes = append(summary.Prototypes, clustering.Prototype{
-				Center: a.center(i), Radius: c.radius(), Weight: float32(c.Count), Group: int(c.Group),
+				Center: a.center(i), Radius: c.outlierDistance(), Weight: float32(c.Count), Group: int(c.Group),
 			})
 		}
 	}
-	if a.lingering > float32(lingerAbove) {
-		summary.Resolution = float32(lingerGap) * sqrt(float32(a.features))
+	if a.lingering > lingeringShare {
+		summary.Resolution = lingeringGap * kernel.Sqrt(float32(a.features))
 	}
 	if len(summary.Prototypes) == 0 {
 		summary.Reason = "too few points have been seen"
@@ -135,7 +135,7 @@ func (r run) absorb() {
 	if r.age += r.batch.Len(); changed {
 		r.age = r.sample.Len()
 	}
-	if r.pending = r.pending[:0]; r.sample.compact() {
+	if r.pending = r.pending[:0]; r.sample.capacity == compactCapacity {
 		r.pending = nil
 	}
 	if changed || r.due() {
@@ -149,7 +149,7 @@ func (r run) absorb() {
 // shows a change too slight for a batch.
 func (r run) due() bool {
 	if !r.settled() {
-		return r.fresh >= r.age/int(dueShare)
+		return r.fresh >= r.age/8
 	}
 	if r.fresh < r.sample.capacity {
 		return false
@@ -159,23 +159,21 @@ func (r run) due() bool {
 	return changed
 }
 
+// settled reports whether the stream has not changed for longer than the sample remembers.
 func (a *Algorithm) settled() bool { return a.age > 3*a.sample.capacity/2 }
-
-var lingerAbove, lingerGap = 0.35, 0.125
-var dueShare = 8.0
 
 // Rescale implements clustering.Algorithm.
 func (a *Algorithm) Rescale(change clustering.Rescaling) {
-	points := a.sample.newest(a.sample.Len())
-	change.Apply(points)
-	a.sample.replace(points)
+	a.sample.rescale(change)
 	change.Apply(a.pending)
 	change.Apply(a.centers)
+	if len(a.cells) > 0 {
+		a.sample.measure(a.box)
+	}
 	most := slices.Max(change.Factor)
 	for i := range a.cells {
-		a.cells[i].Reach = min(a.cells[i].Reach*most*most, 1e30)
+		a.cells[i].Reach = min(a.cells[i].Reach*most*most, math.MaxFloat32/100)
 	}
-	a.sample.measure(a.box)
 	a.fresh, a.age = a.sample.capacity, a.sample.Len()
 }
 
@@ -185,9 +183,7 @@ func (a *Algorithm) State(c *snapshot.Codec) {
 	snapshot.Slice(c, &a.centers)
 	snapshot.Slice(c, &a.cells)
 	snapshot.Slice(c, &a.pending)
-	c.Values(a.steps, a.box, &a.unrecognised, &a.fresh, &a.age, &a.noise, &a.lingering, &a.random)
+	c.Values(a.steps, a.box, &a.fresh, &a.age, &a.unrecognised, &a.noise, &a.lingering, &a.random)
 	c.Require(len(a.centers) == len(a.cells)*a.features && len(a.cells) <= maxCells, "cell count")
 	c.Require(len(a.pending)%a.features == 0, "point count")
 }
-
-func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

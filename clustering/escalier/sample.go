@@ -8,6 +8,7 @@ import (
 	"escalier/clustering/snapshot"
 )
 
+// The capacities are whole blocks of a kernel.Set.
 const fullCapacity, compactCapacity = 8192, 2048
 
 // A sample holds recent points. Once full it overwrites the oldest in place, so that
@@ -25,8 +26,6 @@ func newSample(stream clustering.Stream) sample {
 	return s
 }
 
-func (s *sample) compact() bool { return s.capacity == compactCapacity }
-
 func (s *sample) add(points []float32) {
 	room := min(len(points), (s.capacity-s.Len())*s.features)
 	s.Append(points[:room])
@@ -34,15 +33,6 @@ func (s *sample) add(points []float32) {
 		s.Put(s.oldest, points[:s.features])
 		s.oldest = (s.oldest + 1) % s.capacity
 	}
-}
-
-// newest returns the newest count points, row by row.
-func (s *sample) newest(count int) []float32 {
-	points := make([]float32, count*s.features)
-	for i := range count {
-		s.Get((s.oldest+s.Len()-count+i)%s.Len(), points[i*s.features:][:s.features])
-	}
-	return points
 }
 
 // keepNewest forgets all but about the newest count points.
@@ -54,10 +44,13 @@ func (s *sample) keepNewest(count int) {
 	s.oldest = 0
 }
 
-func (s *sample) replace(points []float32) {
-	s.Reset(s.features)
-	s.Append(points)
-	s.oldest = 0
+func (s *sample) rescale(change clustering.Rescaling) {
+	point := make([]float32, s.features)
+	for i := range s.Len() {
+		s.Get(i, point)
+		change.Apply(point)
+		s.Put(i, point)
+	}
 }
 
 // A side is the range of one feature. Its fields are exported for the snapshot.

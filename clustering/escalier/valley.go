@@ -6,48 +6,65 @@ import (
 	"escalier/clustering/internal/kernel"
 )
 
-var (
-	lone                                      = 0.5
-	floorGrow                                 = 0.5
-	wide, wideShare                           = 0.5, 0.5
-	valleyZ, zGrow, faceGain, faceCap, zLeast = 2.0, 0.35, 1.0, 10.0, 0.5
-	zSticky, zFull                            = 0.3, 1.0
-	denseShare, gaugeProbes                   = 0.999, 6.0
+// These are normal deviates, fitted on two-dimensional shapes with known clusters.
+const (
+	// A valley needs baseRise in a sample of 1,000 across a border of one face, plus chainRise there,
+	// since a chain of cells has no way around a chance dip. It never needs less than leastRise.
+	baseRise, chainRise, leastRise = 2, 0.3, 0.5
+	// Each factor e in the sample's size adds sizeRise, and each factor e in the border's faces, up to
+	// longBorder, takes off one.
+	sizeRise, longBorder = 0.35, 10
+	// summitRise is added for the densest fifth of a group, which is dense partly by chance.
+	summitRise = 0.8
+	// habit favours what the last cycle decided, and settledHabit does so once the stream is settled.
+	habit, settledHabit = 0.3, 1
 )
 
-// valley reports whether two groups both stand out above the pass between them: a ball that holds
-// r.depth points at the pass must hold significantly more inside each. Within a cluster that has one
-// peak no such pass exists, whatever its shape.
-func (r run) valley(high, low int, pass float32) bool {
-	if r.radii[low] < r.radii[high] {
-		high, low = low, high
-	}
-	if pass <= r.radii[low] {
+// riseProbes bounds the number of cells that stand for a group.
+const riseProbes = 6
+
+// A pass is where two groups meet. A ball of its radius holds linking.depth points there,
+// and one of half that radius holds inner points.
+type pass struct {
+	radius float32
+	inner  int
+}
+
+// valley reports whether two groups both stand out above the pass between them: the same balls must hold
+// significantly more inside each. A cluster with one peak has no such pass, whatever its shape.
+func (r run) valley(high, low int, p pass) bool {
+	if p.radius <= r.radii[low] {
 		return false
 	}
-	r.low2 = r.halfway(r.fa, r.fb).Count(pass * float32(wide))
-	rise := r.rise(r.members[low][:1], pass)
-	if rise < zLeast {
+	peak := r.rise(r.members[low][:1], p)
+	if peak < leastRise {
 		return false
 	}
 	needed := r.neededRise(high, low)
-	return rise >= needed && r.rise(r.members[low], pass) >= needed && r.rise(r.members[high], pass) >= needed
+	return peak >= needed && r.standsOut(low, p, needed) && r.standsOut(high, p, needed)
 }
 
-// rise returns, as a normal deviate, how many more points than at a pass lie around the denser of some cells.
-func (r run) rise(cells []int, pass float32) float64 {
-	dense := cells[:int(float64(len(cells))*denseShare)+1]
-	probes, count := min(len(dense), int(gaugeProbes)), 0
-	c2 := 0
+// standsOut reports whether a group rises enough above a pass, as a whole or at its summit.
+func (r run) standsOut(peak int, p pass, needed float64) bool {
+	cells := r.members[peak]
+	return r.rise(cells, p) >= needed || r.rise(cells[:len(cells)/5+1], p) >= needed+summitRise
+}
+
+// rise returns, as a normal deviate, how many more points lie around some cells than at a pass.
+func (r run) rise(cells []int, p pass) float64 {
+	probes, outer, inner := min(len(cells), riseProbes), 0, 0
 	for i := range probes {
-		count += r.ball.Around(&r.sample.Set, r.center(dense[(2*i+1)*len(dense)/(2*probes)])).Count(pass)
-		c2 += r.ball.Count(pass * float32(wide))
+		ball := r.ball.Around(&r.sample.Set, r.center(cells[(2*i+1)*len(cells)/(2*probes)]))
+		outer += ball.Count(p.radius)
+		inner += ball.Count(p.radius / 2)
 	}
-	return (1-wideShare)*(math.Sqrt(float64(2*count)/float64(probes))-math.Sqrt(float64(2*r.depth))) + wideShare*(math.Sqrt(float64(2*c2)/float64(probes))-math.Sqrt(float64(2*r.low2)))
+	// The difference of the square roots of two Poisson counts has a variance of a half.
+	root := func(count, of int) float64 { return math.Sqrt(float64(count) / float64(2*of)) }
+	return root(outer, probes) - root(r.depth, 1) + root(inner, probes) - root(p.inner, 1)
 }
 
 // neededRise is higher in a larger sample, which has more places for a chance dip, and lower along a
-// long border, which chance would have bridged somewhere. It favours what the last cycle decided.
+// long border, which chance would have bridged somewhere.
 func (r run) neededRise(high, low int) float64 {
 	border := 0
 	for _, f := range r.faces {
@@ -56,21 +73,25 @@ func (r run) neededRise(high, low int) float64 {
 			border++
 		}
 	}
-	needed := valleyZ + float64(zGrow*kernel.Log(float64(r.sample.Len())/1000)) -
-		float64(faceGain*kernel.Log(min(float64(border), faceCap)))
+	size := kernel.Log(float64(r.sample.Len()) / 1000)
+	needed := baseRise + float64(sizeRise*size) - kernel.Log(float64(min(border, longBorder))) + r.bias(high, low)
 	if border == 1 {
-		needed += lone
+		needed += chainRise
 	}
-	habit := zSticky
+	return max(needed, leastRise*(1+max(0, size)))
+}
+
+// bias is positive if two cells were in one group after the last cycle, and negative if in two.
+func (r run) bias(a, b int) float64 {
+	bias := habit
 	if r.settled() {
-		habit = zFull
+		bias = settledHabit
 	}
-	switch a, b := r.cells[high].Group, r.cells[low].Group; {
+	switch a, b := r.cells[a].Group, r.cells[b].Group; {
 	case a == noGroup || b == noGroup:
+		return 0
 	case a == b:
-		needed += habit
-	default:
-		needed -= habit
+		return bias
 	}
-	return max(needed, zLeast+floorGrow*kernel.Log(max(1, float64(r.sample.Len())/1000)))
+	return -bias
 }

@@ -2,6 +2,16 @@ package kernel
 
 import "math"
 
+// Sqrt returns the square root of x, which is exact on every platform.
+func Sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// Blend moves a point by a share of the way to another.
+func Blend(point, toward []float32, share float32) {
+	for f, x := range toward {
+		point[f] += float32(share * (x - point[f]))
+	}
+}
+
 // Exp returns e**x to about 14 digits. Unlike math.Exp it gives the same bits on every platform.
 func Exp(x float64) float64 {
 	x = max(-800, min(x, 800))

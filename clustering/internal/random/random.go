@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
 	"escalier/clustering/internal/kernel"
 )
@@ -60,4 +61,16 @@ func (s *Source) Spread(n, count int) iter.Seq[int] {
 			from = to
 		}
 	}
+}
+
+// AppendRows appends count of the rows, chosen by Spread, to sample. Rows have the given width.
+func AppendRows[E any](s *Source, sample, rows []E, width, count int) []E {
+	if count*width >= len(rows) {
+		return append(sample, rows...)
+	}
+	sample = slices.Grow(sample, count*width)
+	for i := range s.Spread(len(rows)/width, count) {
+		sample = append(sample, rows[i*width:][:width]...)
+	}
+	return sample
 }

@@ -1,0 +1,87 @@
+package escalier
+
+import (
+	"math"
+
+	"escalier/clustering/internal/kernel"
+)
+
+// remoteReaches is how many reaches away a point no longer belongs to any cell's fringe.
+const remoteReaches = 6
+
+// A face is the border between two cells: some point has them as its nearest two.
+// It packs the radius that it is ordered by, a flag, and the cells.
+type face uint64
+
+// probed marks a face whose radius includes that of the point halfway between its cells.
+const probed face = 1 << 31
+
+func newFace(a, b int, radius float32) face {
+	return face(math.Float32bits(radius))<<32 | face(a*maxCells+b)
+}
+
+func (f face) radius() float32   { return math.Float32frombits(uint32(f >> 32)) }
+func (f face) cells() (a, b int) { return int(f / maxCells % maxCells), int(f % maxCells) }
+
+// pairs is a set of unordered pairs of cells.
+type pairs [maxCells][maxCells / 64]uint64
+
+func (p *pairs) add(a, b int) { p[max(a, b)][uint(min(a, b))/64] |= 1 << (uint(min(a, b)) % 64) }
+
+func (p *pairs) has(a, b int) bool {
+	return p[max(a, b)][uint(min(a, b))/64]&(1<<(uint(min(a, b))%64)) != 0
+}
+
+// survey counts the points that each cell recognises, and lists the faces.
+func (r run) survey() {
+	r.rivals.Find(&r.sample.Set, r.centers)
+	r.faces, r.unrecognised, r.remote = r.faces[:0], 0, 0
+	clear(r.touching[:len(r.cells)])
+	for i := range r.cells {
+		r.cells[i].Count = 0
+	}
+	for i, first := range r.rivals.First {
+		a, b := first.Index(), r.rivals.Second[i].Index()
+		if reach := r.cells[a].Reach; first.Distance() <= reach {
+			r.cells[a].Count++
+		} else if r.unrecognised++; first.Distance() > remoteReaches*reach {
+			r.remote++
+			continue
+		}
+		if len(r.cells) > 1 && !r.touching.has(a, b) {
+			if r.touching.add(a, b); !r.apart(a, b) {
+				r.faces = append(r.faces, newFace(a, b, max(r.radii[a], r.radii[b])))
+			}
+		}
+	}
+	r.lingering = r.measureLingering()
+}
+
+// apart reports whether two dense cells are so far out of each other's reach that no test is needed.
+// That lets a cluster of a few points stand, for which no valley could be significant.
+func (r run) apart(a, b int) bool {
+	reaches := kernel.Sqrt(r.cells[a].Reach) + kernel.Sqrt(r.cells[b].Reach)
+	return min(r.cells[a].Lift, r.cells[b].Lift) > 2 && kernel.Distance(r.center(a), r.center(b)) > 4*reaches*reaches
+}
+
+// measureLingering returns how often, beyond chance, a point has the same cell as the point before it.
+func (r run) measureLingering() float32 {
+	same, chance := 0, 0
+	for i, first := range r.rivals.First[1:] {
+		if first.Index() == r.rivals.First[i].Index() {
+			same++
+		}
+	}
+	for _, c := range r.cells {
+		chance += int(c.Count * c.Count)
+	}
+	return float32(same-chance/r.sample.Len()) / float32(r.sample.Len())
+}
+
+// halfway returns the ball around the middle of a face.
+func (r run) halfway(f face) *kernel.Ball {
+	a, b := f.cells()
+	copy(r.point, r.center(a))
+	kernel.Blend(r.point, r.center(b), 0.5)
+	return r.ball.Around(&r.sample.Set, r.point)
+}
