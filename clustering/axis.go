@@ -109,7 +109,7 @@ func span(sorted []float64, share float64) interval {
 	return interval{sorted[0], sorted[len(sorted)-1]}
 }
 
-// void returns by how much the widest gap in the bulk exceeds twice the rest. Without it, sensors that
+// void returns by how much the widest gap in the bulk exceeds six times the rest. Without it, sensors that
 // are faulty from the start would squeeze all the others into one point.
 func void(sorted []float64) float64 {
 	gaps := quantileGaps(sorted)
@@ -118,7 +118,7 @@ func void(sorted []float64) float64 {
 		rest += gap
 	}
 	if widest := gaps[len(gaps)-1]; rest > widest*1e-9 {
-		return max(0, widest-rest-rest)
+		return max(0, widest-float64(6*rest))
 	}
 	return 0
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// The normal deviates at which a drift, a crowded cell and a new niche are believed.
+	// The normal deviates at which a drift, a crowded cell, and a new or deserted niche are believed.
 	driftScore, surgeScore, nicheScore = 4, 6, 4.5
 	// leastSurge is the number of points below which a crowded cell's deviate is not normal.
 	leastSurge = 15
@@ -16,60 +16,83 @@ const (
 )
 
 // compare tests a batch against the cells. It returns how many earlier points to keep, and whether the
-// stream changed: by drifting, by crowding into one cell, or by forming a niche that no cell knows.
+// stream changed: by drifting, by shifting its weight, or by forming a niche that no cell knows.
 func (r run) compare(batch *kernel.Set) (keep int, changed bool) {
 	if len(r.cells) == 0 {
 		return r.sample.Len(), true
 	}
 	rows := batch.Len()
-	divergence, surge := r.divergence(r.recognise(batch), rows)
-	if divergence > 0 {
+	counts, rest := r.recognise(batch)
+	if divergence := r.divergence(counts, rest, rows); divergence > 0 {
 		keep = int(min(driftMemory/divergence, float64(r.sample.Len()*2/3)))
 		return max(keep, leastMemory-rows), true
 	}
-	if surge || r.findNewcomer(batch) {
+	if r.shifted(counts, rows) {
+		return max(0, leastMemory-rows), true
+	}
+	if r.findNewcomer(batch) {
 		return max(rows, leastMemory), true
 	}
 	return r.sample.Len(), false
 }
 
-// recognise counts the points that each cell recognises, and leaves the others in r.strays.
-func (r run) recognise(points *kernel.Set) []int {
+// recognise counts the points that each cell recognises, and the rest. It leaves in r.strays the rest and
+// the points of cells so sparse that a new cluster could hide in them.
+func (r run) recognise(points *kernel.Set) (counts []int, rest int) {
 	r.neighbors.Find(points, r.centers)
 	r.strays.Reset(r.features)
-	counts := make([]int, len(r.cells))
+	counts, rest = make([]int, len(r.cells)), points.Len()
 	for i, owner := range r.neighbors.Index {
-		if r.neighbors.Distance[i] <= r.cells[owner].Reach {
+		c := &r.cells[owner]
+		known := r.neighbors.Distance[i] <= c.Reach
+		if known {
 			counts[owner]++
-		} else {
+			rest--
+		}
+		if !known || c.Group == noGroup || c.Lift < 1 {
 			r.strays.AppendFrom(points, i)
 		}
 	}
-	return counts
+	return counts, rest
 }
 
-// divergence compares the counts of a batch with those of the sample by a χ² test. It returns the
-// excess of χ² per point if that is significant, and whether any one cell has far too many points.
-func (r run) divergence(counts []int, rows int) (divergence float64, surge bool) {
-	earlier := r.unrecognised
-	for _, c := range r.cells {
-		earlier += int(c.Count)
-	}
+// divergence compares the counts of a batch with those of the last cycle by a χ² test.
+// It returns the excess of χ² per point if that is significant, and else zero.
+func (r run) divergence(counts []int, rest, rows int) float64 {
 	// Cells fit the points that shaped them a little better than new ones, so a few more strays are normal.
-	usual := min(r.unrecognised+earlier/30, r.strays.Len()*earlier/rows)
-	z := excess(r.strays.Len(), rows, max(r.unrecognised, usual), earlier)
+	usual := min(r.unrecognised+r.surveyed/30, rest*r.surveyed/rows)
+	z := excess(rest, rows, max(r.unrecognised, usual), r.surveyed)
 	chi := float64(z * z)
 	for i, c := range r.cells {
-		z = excess(counts[i], rows, int(c.Count), earlier)
+		z = excess(counts[i], rows, int(c.Count), r.surveyed)
 		chi += float64(z * z)
-		surge = surge || z > surgeScore && counts[i] >= leastSurge
 	}
 	// The 10 allows for the long tail that χ² has with few bins.
 	bins := float64(len(r.cells))
 	if chi-bins < float64(driftScore*math.Sqrt(2*bins))+10 {
-		return 0, surge
+		return 0
 	}
-	return (chi - bins) * float64(rows+earlier) / float64(rows*earlier), surge
+	return (chi - bins) * float64(rows+r.surveyed) / float64(rows*r.surveyed)
+}
+
+// shifted reports whether a batch crowds into one cell, or deserts one cluster.
+func (r run) shifted(counts []int, rows int) bool {
+	var now, before [maxCells]int
+	for i, c := range r.cells {
+		if counts[i] >= leastSurge && excess(counts[i], rows, int(c.Count), r.surveyed) > surgeScore {
+			return true
+		}
+		if c.Group != noGroup {
+			now[c.Group] += counts[i]
+			before[c.Group] += int(c.Count)
+		}
+	}
+	for group, count := range before {
+		if 2*now[group]*r.surveyed < count*rows && excess(now[group], rows, count, r.surveyed) < -nicheScore {
+			return true
+		}
+	}
+	return false
 }
 
 // excess returns, as a normal deviate, by how much now out of rows exceeds before out of earlier.

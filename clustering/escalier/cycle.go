@@ -30,6 +30,7 @@ func (r run) cycle() {
 		return
 	}
 	r.sample.measure(r.box)
+	r.surveyed = r.sample.Len()
 	unexplored := true
 	for pass := 1; pass <= maxPasses; pass++ {
 		r.mature()

@@ -45,9 +45,9 @@ type Algorithm struct {
 	centers []float32
 	cells   []cell
 	box     []side
-	// unrecognised counts the sampled points beyond the reach of their nearest cell, and noise is their lift.
-	unrecognised int
-	noise        float32
+	// Of the surveyed points, unrecognised were beyond the reach of their nearest cell. Their lift is noise.
+	surveyed, unrecognised int
+	noise                  float32
 	// lingering is the share of the points that lie in the same cell as the point before them.
 	lingering float32
 }
@@ -183,7 +183,8 @@ func (a *Algorithm) State(c *snapshot.Codec) {
 	snapshot.Slice(c, &a.centers)
 	snapshot.Slice(c, &a.cells)
 	snapshot.Slice(c, &a.pending)
-	c.Values(a.steps, a.box, &a.fresh, &a.age, &a.unrecognised, &a.noise, &a.lingering, &a.random)
+	c.Values(a.steps, a.box, &a.fresh, &a.age, &a.surveyed, &a.unrecognised, &a.noise, &a.lingering, &a.random)
 	c.Require(len(a.centers) == len(a.cells)*a.features && len(a.cells) <= maxCells, "cell count")
-	c.Require(len(a.pending)%a.features == 0, "point count")
+	c.Require(len(a.pending)%a.features == 0 && (a.surveyed > 0 || len(a.cells) == 0), "point count")
+	c.Require(!slices.ContainsFunc(a.cells, func(c cell) bool { return c.Group < noGroup || c.Group >= maxCells }), "group")
 }

@@ -17,7 +17,7 @@ const (
 // much that it would cut into the usual cell. A single feature leaves no room to measure noise in.
 func (a *Algorithm) leastLift() float32 {
 	if a.features == 1 {
-		return 0.22
+		return 0.3
 	}
 	usual := float32(2)
 	for _, c := range a.cells {
@@ -43,8 +43,8 @@ func (r run) measureNoise() float32 {
 	}
 	r.batch.Reset(r.features)
 	r.batch.Append(probes)
-	r.recognise(&r.batch)
-	return float32((r.unrecognised+1)*noiseProbes) / float32(r.sample.Len()*(r.strays.Len()+1))
+	_, room := r.recognise(&r.batch)
+	return float32((r.unrecognised+1)*noiseProbes) / float32(r.sample.Len()*(room+1))
 }
 
 // publish gives each linked cell its peak as its group, unless noise could explain the cell or the whole

@@ -8,7 +8,7 @@ import (
 
 // These are normal deviates, fitted on two-dimensional shapes with known clusters.
 const (
-	// A valley needs baseRise in a sample of 1,000 across a border of one face, plus chainRise there,
+	// A valley needs baseRise in a sample of up to 1,000 across a border of one face, plus chainRise there,
 	// since a chain of cells has no way around a chance dip. It never needs less than leastRise.
 	baseRise, chainRise, leastRise = 2, 0.3, 0.5
 	// Each factor e in the sample's size adds sizeRise, and each factor e in the border's faces, up to
@@ -73,12 +73,12 @@ func (r run) neededRise(high, low int) float64 {
 			border++
 		}
 	}
-	size := kernel.Log(float64(r.sample.Len()) / 1000)
+	size := max(0, kernel.Log(float64(r.sample.Len())/1000))
 	needed := baseRise + float64(sizeRise*size) - kernel.Log(float64(min(border, longBorder))) + r.bias(high, low)
 	if border == 1 {
 		needed += chainRise
 	}
-	return max(needed, leastRise*(1+max(0, size)))
+	return max(needed, leastRise*(1+size))
 }
 
 // bias is positive if two cells were in one group after the last cycle, and negative if in two.
