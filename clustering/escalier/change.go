@@ -110,7 +110,8 @@ func (r run) findNewcomer(batch *kernel.Set) bool {
 		c := r.cells[i]
 		now := r.ball.Around(batch, r.center(i)).Count(2 * c.Spread)
 		before := r.ball.Around(&r.sample.Set, r.center(i)).Count(2 * c.Spread)
-		if excess(now, batch.Len(), before, r.sample.Len()) > nicheScore ||
+		// Small counts have a long tail, and the search chose this one for being large.
+		if excess(now, batch.Len(), before, r.sample.Len()) > nicheScore*(1+4/float64(now+1)) ||
 			batch == &r.sample.Set && c.surprise(r.noise) >= 2*leastSurprise {
 			return true
 		}

@@ -49,19 +49,58 @@ func (r run) survey() {
 			continue
 		}
 		if len(r.cells) > 1 && !r.touching.has(a, b) {
-			if r.touching.add(a, b); !r.apart(a, b) {
-				r.faces = append(r.faces, newFace(a, b, max(r.radii[a], r.radii[b])))
-			}
+			r.addFace(a, b)
 		}
 	}
 	r.lingering = r.measureLingering()
+	r.span()
+}
+
+func (r run) addFace(a, b int) {
+	if r.touching.add(a, b); !r.apart(a, b) {
+		r.faces = append(r.faces, newFace(a, b, max(r.radii[a], r.radii[b])))
+	}
+}
+
+// span adds the faces of the cells' minimum spanning tree. In a thin cluster two neighbours may
+// otherwise have none, if each has a closer neighbour on its other side.
+func (r run) span() {
+	type outsider struct {
+		cell, nearest int
+		distance      float32
+	}
+	r.batch.Reset(r.features)
+	r.batch.Append(r.centers)
+	outside := make([]outsider, len(r.cells)-1)
+	for i := range outside {
+		outside[i] = outsider{cell: i + 1, distance: math.MaxFloat32}
+	}
+	var distances []float32
+	for newest := 0; len(outside) > 0; outside = outside[1:] {
+		distances = r.batch.Distances(r.center(newest), distances)
+		best, least := 0, float32(math.MaxFloat32)
+		for i := range outside {
+			o := &outside[i]
+			if d := distances[o.cell]; d < o.distance {
+				o.nearest, o.distance = newest, d
+			}
+			if o.distance < least {
+				best, least = i, o.distance
+			}
+		}
+		next := outside[best]
+		if newest, outside[best] = next.cell, outside[0]; !r.touching.has(next.cell, next.nearest) {
+			r.addFace(next.cell, next.nearest)
+		}
+	}
 }
 
 // apart reports whether two dense cells are so far out of each other's reach that no test is needed.
 // That lets a cluster of a few points stand, for which no valley could be significant.
+// On a line it would break a cluster wherever a cell is missing.
 func (r run) apart(a, b int) bool {
 	reaches := kernel.Sqrt(r.cells[a].Reach) + kernel.Sqrt(r.cells[b].Reach)
-	return min(r.cells[a].Lift, r.cells[b].Lift) > 2 && kernel.Distance(r.center(a), r.center(b)) > 4*reaches*reaches
+	return r.features > 1 && min(r.cells[a].Lift, r.cells[b].Lift) > 2 && kernel.Distance(r.center(a), r.center(b)) > 4*reaches*reaches
 }
 
 // measureLingering returns how often, beyond chance, a point has the same cell as the point before it.

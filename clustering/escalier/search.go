@@ -37,7 +37,7 @@ var operators = []haea.Operator[float32, float32]{
 
 // explore evolves centres among r.strays, out of total points, and adds a cell for each dense niche.
 func (r run) explore(total int) {
-	r.evolution.Operators, r.evolution.Fitter, r.evolution.Patience = operators, r.fitter, 2
+	r.evolution.Operators, r.evolution.Fitter, r.evolution.Patience = operators, r.fitter, 1
 	for range maxRounds {
 		if r.strays.Len() < nicheCount {
 			break

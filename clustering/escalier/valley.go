@@ -14,8 +14,8 @@ const (
 	// Each factor e in the sample's size adds sizeRise, and each factor e in the border's faces, up to
 	// longBorder, takes off one.
 	sizeRise, longBorder = 0.35, 10
-	// summitRise is added for the densest fifth of a group, which is dense partly by chance.
-	summitRise = 0.8
+	// These are added for the densest fifth of a group and for its densest cell, which are so partly by chance.
+	summitRise, peakRise = 0.8, 2
 	// habit favours what the last cycle decided, and settledHabit does so once the stream is settled.
 	habit, settledHabit = 0.3, 1
 )
@@ -41,6 +41,9 @@ func (r run) valley(high, low int, p pass) bool {
 		return false
 	}
 	needed := r.neededRise(high, low)
+	if peak >= needed+peakRise {
+		return true
+	}
 	return peak >= needed && r.standsOut(low, p, needed) && r.standsOut(high, p, needed)
 }
 

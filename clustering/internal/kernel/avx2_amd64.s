@@ -60,6 +60,15 @@ test:
 	VZEROUPPER
 	RET
 
+// LEAST fills Y0 with the least of its lanes, and overwrites Y1.
+#define LEAST \
+	VPERM2F128 $1, Y0, Y0, Y1    \
+	VMINPS     Y1, Y0, Y0        \
+	VSHUFPS    $0x4e, Y0, Y0, Y1 \
+	VMINPS     Y1, Y0, Y0        \
+	VSHUFPS    $0xb1, Y0, Y0, Y1 \
+	VMINPS     Y1, Y0, Y0
+
 // func argminAVX2(values []float32) int
 TEXT ·argminAVX2(SB), NOSPLIT, $0-32
 	MOVQ    values_base+0(FP), SI
@@ -72,12 +81,7 @@ least:
 	ADDQ       $8, AX
 	CMPQ       AX, DX
 	JLT        least
-	VPERM2F128 $1, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y0
-	VSHUFPS    $0x4e, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y0
-	VSHUFPS    $0xb1, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y0
+	LEAST
 	MOVQ       $-8, AX
 
 find:
@@ -204,5 +208,50 @@ block:
 test:
 	DECQ DX
 	JGE  block
+	VZEROUPPER
+	RET
+
+#define RANK(values, lacking) \
+	VCMPPS $2, values, Y4, Y5 \
+	VPADDD Y5, lacking, lacking
+
+// KEEP_RANKED lowers Y0 to those values that at least k others do not exceed.
+#define KEEP_RANKED(values, lacking) \
+	VBLENDVPS lacking, values, Y0, Y5 \
+	VMINPS    Y5, Y0, Y0
+
+// func kthAVX2(block *[Lanes]float32, count, k int) float32
+TEXT ·kthAVX2(SB), NOSPLIT, $0-28
+	MOVQ         block+0(FP), SI
+	MOVQ         count+8(FP), CX
+	MOVQ         k+16(FP), AX
+	DECQ         AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	VMOVDQA      Y8, Y9
+	VMOVDQA      Y8, Y10
+	VMOVDQA      Y8, Y11
+	VMOVUPS      (SI), Y12
+	VMOVUPS      32(SI), Y13
+	VMOVUPS      64(SI), Y14
+	VMOVUPS      96(SI), Y15
+
+value:
+	VBROADCASTSS -4(SI)(CX*4), Y4
+	RANK(Y12, Y8)
+	RANK(Y13, Y9)
+	RANK(Y14, Y10)
+	RANK(Y15, Y11)
+	DECQ         CX
+	JG           value
+	MOVL         $0x7f800000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	KEEP_RANKED(Y12, Y8)
+	KEEP_RANKED(Y13, Y9)
+	KEEP_RANKED(Y14, Y10)
+	KEEP_RANKED(Y15, Y11)
+	LEAST
+	VMOVSS       X0, ret+24(FP)
 	VZEROUPPER
 	RET

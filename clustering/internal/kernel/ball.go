@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A Ball answers questions about the members of a Set around one centre. It reuses its memory.
@@ -10,7 +11,6 @@ type Ball struct {
 	distances []float32
 	masks     []uint32
 	members   []int32
-	least     []uint32
 }
 
 // Around measures the distance from center to every member of s.
@@ -42,28 +42,26 @@ func (b *Ball) Members(distance float32) []int32 {
 	return b.members
 }
 
-// Holding returns the least distance that holds k members, or all of them if there are fewer.
+// Holding returns the least distance that holds k members, at most Lanes, or all if there are fewer.
 // The guess only saves time, most when it is slightly too large.
 func (b *Ball) Holding(k int, guess float32) float32 {
 	guess = max(guess, 1e-12)
 	for guess < math.MaxFloat32/8 && b.Count(guess) < k {
 		guess *= 3
 	}
-	// The bits of positive floats sort as integers do, and integers have branch-free minima.
-	least := Sized(b.least, k)
-	for i := range least {
-		least[i] = math.MaxUint32
-	}
+	// The kth of any block of members is an upper bound, so each round leaves fewer of them.
 	members := b.Members(guess)
-	for _, member := range members {
-		d := math.Float32bits(b.distances[member])
-		if d >= least[k-1] {
-			continue
+	for {
+		block, count := infinities, min(len(members), Lanes)
+		for i, member := range members[:count] {
+			block[i] = b.distances[member]
 		}
-		for i, held := range least {
-			least[i], d = min(held, d), max(held, d)
+		bound := kth(&block, count, min(k, count))
+		if count == len(members) {
+			return bound
+		}
+		if members = slices.DeleteFunc(members, func(i int32) bool { return b.distances[i] >= bound }); len(members) < k {
+			return bound
 		}
 	}
-	b.least = least
-	return math.Float32frombits(least[min(k, len(members))-1])
 }

@@ -43,6 +43,16 @@ func within(values []float32, bound float32, masks []uint32) {
 	}
 }
 
+func kth(block *[Lanes]float32, count, k int) float32 {
+	if cpu.X86.HasAVX2 {
+		return kthAVX2(block, count, k)
+	}
+	return kthPortable(block, count, k)
+}
+
+//go:noescape
+func kthAVX2(block *[Lanes]float32, count, k int) float32
+
 //go:noescape
 func distancesAVX2(blocks, point, out []float32)
 

@@ -15,3 +15,5 @@ func nearestTwo(block, centers []float32, features int, first, second *[Lanes]Ma
 }
 
 func within(values []float32, bound float32, masks []uint32) { withinPortable(values, bound, masks) }
+
+func kth(block *[Lanes]float32, count, k int) float32 { return kthPortable(block, count, k) }

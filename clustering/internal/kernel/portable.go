@@ -69,3 +69,9 @@ func withinPortable(values []float32, bound float32, masks []uint32) {
 		}
 	}
 }
+
+func kthPortable(block *[Lanes]float32, count, k int) float32 {
+	sorted := *block
+	slices.Sort(sorted[:count])
+	return sorted[k-1]
+}
