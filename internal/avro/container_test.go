@@ -3,6 +3,7 @@ package avro_test
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"io"
 	"runtime"
@@ -54,7 +55,11 @@ func handMade(schema, codec string, count int64, block []byte) []byte {
 func TestContainersOfEachCodec(t *testing.T) {
 	encoder, err := zstd.NewWriter(nil)
 	require.NoError(t, err)
+	// Go has no bzip2 writer.
+	bzipped, err := hex.DecodeString("425a68393141592653598c223261000000410015003f00200031064c4101a7a9a34620e7e2ee48a70a121184464c20")
+	require.NoError(t, err)
 	for _, file := range [][]byte{
+		handMade(`"string"`, "bzip2", 3, bzipped),
 		written(t, "null"), written(t, "deflate"), written(t, "snappy"),
 		handMade(`"string"`, "zstandard", 3, encoder.EncodeAll([]byte("\x02a\x04bc\x06def"), nil)),
 	} {

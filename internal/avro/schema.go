@@ -43,6 +43,8 @@ type Schema struct {
 	Scale   int
 	// Names holds a record's field names or an enum's symbols.
 	Names [][]byte
+	// Aliases holds the former names of a record's fields, by index. It is nil if there are none.
+	Aliases map[int][][]byte
 	// Members holds a record's field types, a union's branches, or the items of an array or a map.
 	Members []*Schema
 	// Size is the size of a fixed.
@@ -120,13 +122,17 @@ func (n names) define(s *Schema, object map[string]any, namespace string) error 
 	n[s.Name] = s
 	namespace = s.Name[:max(0, strings.LastIndexByte(s.Name, '.'))]
 	if s.Kind == Enum {
-		for _, symbol := range attribute[[]any](object, "symbols") {
-			s.Names = append(s.Names, fmt.Append(nil, symbol))
-		}
+		s.Names = texts(object, "symbols")
 		return nil
 	}
-	for _, field := range attribute[[]any](object, "fields") {
+	for i, field := range attribute[[]any](object, "fields") {
 		field, _ := field.(map[string]any)
+		if aliases := texts(field, "aliases"); aliases != nil {
+			if s.Aliases == nil {
+				s.Aliases = map[int][][]byte{}
+			}
+			s.Aliases[i] = aliases
+		}
 		s.Names = append(s.Names, []byte(attribute[string](field, "name")))
 		if err := n.addMembers(s, namespace, field["type"]); err != nil {
 			return err
@@ -153,6 +159,13 @@ func (n names) addMembers(s *Schema, namespace string, trees ...any) error {
 func attribute[T any](object map[string]any, key string) T {
 	value, _ := object[key].(T)
 	return value
+}
+
+func texts(object map[string]any, key string) (list [][]byte) {
+	for _, item := range attribute[[]any](object, key) {
+		list = append(list, fmt.Append(nil, item))
+	}
+	return list
 }
 
 func fullName(name, namespace string) string {

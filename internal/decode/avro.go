@@ -57,7 +57,11 @@ func (d *Decoder) projectObject(s *avro.Schema, f *field, depth int) {
 	if s.Kind == avro.Record {
 		for i, member := range r.Fields(s, depth) {
 			child = d.layout.child(f, child, s.Names[i])
-			d.project(member, child, depth+1)
+			if s.Aliases == nil {
+				d.project(member, child, depth+1)
+			} else {
+				d.project(member, d.layout.renamed(f, child, s.Aliases[i]), depth+1)
+			}
 		}
 		return
 	}

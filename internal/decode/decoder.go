@@ -111,10 +111,7 @@ func (d *Decoder) walk(ctx context.Context, data []byte) error {
 		return reject(TooLarge, "the record has %d bytes, and the limit is %d", len(data), MaxRecordSize)
 	case len(data) == 0:
 		return reject(NoValues, "the record is empty")
-	case format == "json" || format == "senml":
-		return d.walkJSON(data)
-	case format == "influx":
-		return d.walkLines(data)
+	case format == "json" || format == "senml" || format == "influx":
 	case format == "avro" || format == "confluent" || f.schema != nil || isSingleObject(data) || isConfluent(data):
 		return d.walkAvro(ctx, data)
 	}
@@ -122,10 +119,14 @@ func (d *Decoder) walk(ctx context.Context, data []byte) error {
 }
 
 func (d *Decoder) walkText(data []byte) error {
-	switch text := bytes.TrimLeft(data, " \t\r\n"); {
+	// Producers in .NET may send a byte-order mark, and those in C a string's terminator.
+	text := bytes.TrimSpace(bytes.TrimSuffix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte{0}))
+	switch format := d.format.input.InputFormat; {
 	case len(text) == 0:
 		return reject(NoValues, "the record is empty")
-	case text[0] == '{' || text[0] == '[':
+	case format == "influx":
+		return d.walkLines(text)
+	case text[0] == '{' || text[0] == '[' || format == "json" || format == "senml":
 		return d.walkJSON(text)
 	case IsLineProtocol(text):
 		return d.walkLines(text)

@@ -54,6 +54,10 @@ func TestReadings(t *testing.T) {
 			values:   []string{`[{"sensor":"a","t":1},{"sensor":"b","note":"idle"},{"sensor":"c","t":3}]`},
 			features: "t", want: []string{"a|" + sent + "|[1]", "c|" + sent + "|[3]"},
 		},
+		"JSON lines, a byte-order mark and the terminator of C": {
+			values:   []string{"{\"t\":1}\r\n{\"t\":2}\n", "\ufeff{\"t\":3}\x00", "{\"t\":4}\n{\"t\""},
+			features: "t", want: []string{"|" + sent + "|[1]", "|" + sent + "|[2]", "|" + sent + "|[3]", "rejected: malformed"},
+		},
 		"readings in nested lists": {
 			input:    config.Input{Readings: "sites.probes", ID: "name"},
 			values:   []string{`{"version":2,"load":1,"sites":[{"ts":5,"probes":[{"name":"a","t":1},{"name":"b","t":2}]}]}`},
@@ -115,6 +119,7 @@ func TestRejectionsNameTheirCause(t *testing.T) {
 		{`2004-02-28 00:58:15.315133 1`, decode.Malformed, "not JSON, line protocol or framed Avro"},
 		{`{"sensor":"a","time":1,"t":"1,234"}`, decode.BadValue, `t is "1,234"`},
 		{`{"sensor":"a","time":1,"t":1e999}`, decode.BadValue, "not a finite number"},
+		{`{"sensor":"a","time":1,"t":{"double":1}}`, decode.BadValue, `t is "{\"double\":1}"`},
 		{`{"sensor":"a","time":1}`, decode.NoValues, "no value for any feature (t)"},
 		{`{"time":1,"t":1}`, decode.BadID, "no sensor"},
 		{`{"sensor":"` + strings.Repeat("x", 257) + `","time":1,"t":1}`, decode.BadID, "limit is 256"},

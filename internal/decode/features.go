@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -32,16 +31,16 @@ type Choice struct {
 
 	// ID and Time name the fields that gave them, if any.
 	ID, Time string
+	// Clock names a field of epoch times that has no usual name, if no Time was found.
+	Clock string
 
-	leftOut []string
-	// marker is a number that looks as if it stood for missing values, or 0.
-	marker float64
+	leftOut, hints []string
 }
 
 // Choose checks the features in the settings against a sample of the input, or takes the numeric
 // fields that it finds there. Its error is ErrUnavailable, or one that a larger sample may cure.
 func (f *Format) Choose(ctx context.Context, sample []record.Message) (Choice, error) {
-	s := &survey{tallies: map[string]*tally{}, paths: map[string]bool{}}
+	s := &survey{tallies: map[string]*tally{}, paths: map[string]bool{}, ids: map[string]bool{}}
 	surveyor := f.newDecoder(f.input.Features, s)
 	if err := surveyor.readsAny(ctx, sample); err != nil {
 		return Choice{}, err
@@ -64,7 +63,10 @@ func (f *Format) Choose(ctx context.Context, sample []record.Message) (Choice, e
 	}
 	slices.SortFunc(c.Features, compareNames)
 	c.Features = slices.Compact(c.Features)
-	c.marker = s.marker(c.Features)
+	if c.Time == "" {
+		c.Clock = s.clock(c.Features)
+	}
+	c.hints = s.hints(&c, f.input)
 	if err := f.Decoder(c.Features).readsAny(ctx, sample); err != nil {
 		return Choice{}, err
 	}
@@ -84,8 +86,8 @@ func (c Choice) Log() {
 		}
 	}
 	slog.Info("reading the input", details...)
-	if c.marker != 0 {
-		slog.Warn(fmt.Sprintf("%g is taken as a value; if it marks a missing one, set --missing=%[1]g", c.marker))
+	for _, hint := range c.hints[:min(len(c.hints), mostListed)] {
+		slog.Warn(hint)
 	}
 }
 
@@ -142,7 +144,7 @@ func (s *survey) found() string {
 
 // confirm takes the features that the user named, in the input's own letter case.
 func (s *survey) confirm(c *Choice, wanted []string) error {
-	names := slices.SortedFunc(maps.Keys(s.tallies), compareNames)
+	names := s.names()
 	for _, feature := range wanted {
 		t := s.tallies[feature]
 		for _, name := range names {
@@ -168,13 +170,15 @@ func (s *survey) confirm(c *Choice, wanted []string) error {
 
 // discover takes the fields that mostly hold numbers.
 func (s *survey) discover(c *Choice) error {
-	for _, name := range slices.SortedFunc(maps.Keys(s.tallies), compareNames) {
+	for _, name := range s.names() {
 		t := s.tallies[name]
 		why := t.leftOut
 		switch {
 		case why == inUse || slices.Contains(s.sources[:], t.path):
 			continue
 		case why != "" && (why != anID && why != aCounter || 2*t.fractions <= t.numbers):
+		case t.isClock(name):
+			why = "a time"
 		case t.others > t.numbers:
 			why = fmt.Sprintf("text such as '%s'", t.example)
 		case t.numbers == 0 && !t.declared:
@@ -193,35 +197,12 @@ func (s *survey) discover(c *Choice) error {
 	return s.checkQuantities(c.Features)
 }
 
-// checkQuantities refuses to cluster a lone value field whose quantity differs between records.
-func (s *survey) checkQuantities(features []string) error {
-	if len(features) > 1 || plainName(features[0]) != "value" {
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.tallies)) {
-		if t := s.tallies[name]; t.varies && t.leftOut != inUse && slices.Contains(quantityNames, plainName(name)) {
-			return config.Invalid("measurement", "each record seems to hold one of several quantities: "+
-				"set --measurement %s and --join, or --features %s to cluster them as one", name, features[0])
-		}
-	}
-	return nil
-}
+// mostListed bounds the length of a message.
+const mostListed = 40
 
-// marker returns a round number, far below zero, at which a feature repeatedly bottoms out.
-func (s *survey) marker(features []string) float64 {
-	for _, name := range features {
-		if t := s.tallies[name]; t != nil && t.ties > 2 && t.lowest <= -99 && (math.Mod(t.lowest, 100) == 0 || math.Mod(t.lowest, 100) == -99) {
-			return t.lowest
-		}
-	}
-	return 0
-}
-
-// list joins names for a message of bounded length.
 func list(names []string) string {
-	const most = 40
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	if len(names) > mostListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
 	}
 	return strings.Join(names, ", ")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"escalier/config"
+	"escalier/internal/record"
 	"escalier/schemas"
 )
 
@@ -51,8 +52,33 @@ func TestTheChoiceIsLogged(t *testing.T) {
 }
 
 func TestMixedQuantitiesAreNotClusteredAsOne(t *testing.T) {
-	_, err := open(t, config.Input{}).Choose(t.Context(), messages(`{"metric":"t","value":1}`, `{"metric":"rh","value":2}`))
-	assert.ErrorContains(t, err, "set --measurement metric and --join")
+	bridged := messages("21.5", "40")
+	bridged[0].Key, bridged[1].Key = []byte("home/hall/temperature"), []byte("home/hall/humidity")
+	for fix, sample := range map[string][]record.Message{
+		"--measurement type --value value and --join": messages(`{"type":"t","value":1}`, `{"type":"rh","value":2}`),
+		"--measurement metric --value reading":        messages(`{"metric":"t","reading":1,"battery":3}`, `{"metric":"rh","reading":2,"battery":3}`),
+		"--measurement 'kafka.key[-1]'":               bridged,
+	} {
+		_, err := open(t, config.Input{}).Choose(t.Context(), sample)
+		assert.ErrorContains(t, err, fix)
+	}
+}
+
+func TestWhatLooksLikeALackingSettingIsWarnedOf(t *testing.T) {
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	var rows []string
+	for i := range 100 {
+		rows = append(rows, fmt.Sprintf(`{"id":"u%d","sent":%d,"rh":40,"t":"21.5 °C","pm":%s,"room":"4B"}`, i, 1706724300+i, []string{"1", `"ERR"`, `"ERR"`}[i%3]))
+	}
+	features, _ := decodeAll(t, config.Input{}, messages(rows...))
+	assert.Equal(t, []string{"rh"}, features)
+	hints := []string{"set --time sent", "t is left out", `--missing=\"ERR\"`, "never repeats"}
+	for _, hint := range hints {
+		assert.Contains(t, log.String(), hint)
+	}
+	assert.Equal(t, len(hints), strings.Count(log.String(), "\n"))
 }
 
 func TestTooManyFeatures(t *testing.T) {

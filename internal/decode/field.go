@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,6 +27,8 @@ type field struct {
 	uses    []use
 	// plain tells that the field is a feature, and that any finite number there is its value.
 	plain bool
+	// branch tells that readings or named fields lie below it.
+	branch bool
 	// wanted tells that the field, or something below it, may have a use.
 	wanted bool
 	// holder tells that an object here is a reading, and lists that one in a list here is.
@@ -68,6 +71,19 @@ func (l *layout) child(parent, after *field, key []byte) *field {
 func (l *layout) element(list *field, i int) *field {
 	var digits [20]byte
 	return l.find(list, strconv.AppendInt(digits[:0], int64(i), 10), true)
+}
+
+// renamed returns the field under one of f's former keys if only that has a use, and else f.
+func (l *layout) renamed(parent, f *field, formerKeys [][]byte) *field {
+	isNamed := func(f *field) bool {
+		return f.feature >= 0 || f.branch || slices.ContainsFunc(f.uses, func(u use) bool { return u.rank >= named })
+	}
+	for _, key := range formerKeys {
+		if former := l.find(parent, key, false); !isNamed(f) && isNamed(former) {
+			return former
+		}
+	}
+	return f
 }
 
 func (l *layout) column(name string) *field { return l.find(l.begin(), []byte(name), false) }
@@ -124,7 +140,8 @@ func (l *layout) assign(f, parent *field) {
 		}
 	}
 	f.plain = f.feature >= 0 && len(f.uses) == 0 && !l.surveying && !l.hasMarkers
-	f.wanted = l.surveying || f.feature >= 0 || len(f.uses) > 0 || f.lists || l.wantsBelow(f)
+	f.branch = f.lists || l.namesBelow(f)
+	f.wanted = l.surveying || f.feature >= 0 || len(f.uses) > 0 || f.branch || l.guessesBelow(f)
 }
 
 // rank tells how well f suits a slot: 0 for not at all.
@@ -152,10 +169,12 @@ func (l *layout) rank(f, parent *field, slot int, s selector) int {
 // maxGuessDepth is how deep a field may lie and be taken for the id or the time by its name.
 const maxGuessDepth = 3
 
-func (l *layout) wantsBelow(f *field) bool {
-	if guessing := l.slots[idSlot].path == "" || l.slots[timeSlot].path == ""; guessing && !f.indexed && f.depth < maxGuessDepth {
-		return true
-	}
+func (l *layout) guessesBelow(f *field) bool {
+	return (l.slots[idSlot].path == "" || l.slots[timeSlot].path == "") && !f.indexed && f.depth < maxGuessDepth
+}
+
+// namesBelow reports whether a feature or a setting names a field within f.
+func (l *layout) namesBelow(f *field) bool {
 	below := func(path string) bool { return isAncestor(f.path, path) || isAncestor(f.name, path) }
 	for name := range l.features {
 		if below(name) {

@@ -1,6 +1,9 @@
 package decode
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/valyala/fastjson"
 
 	"escalier/schemas"
@@ -9,8 +12,14 @@ import (
 // maxElements is how many items of a list can be named by their index.
 const maxElements = 2 * schemas.MaxFeatures
 
+// lineBetweenObjects tells JSON lines, which are read as a list. A string cannot hold a line end.
+var lineBetweenObjects = regexp.MustCompile(`\}[ \r]*\n\s*\{`)
+
 func (d *Decoder) walkJSON(data []byte) error {
 	document, err := d.json.ParseBytes(data)
+	if err != nil && lineBetweenObjects.Match(data) {
+		document, err = d.json.ParseBytes(slices.Concat([]byte("["), lineBetweenObjects.ReplaceAllLiteral(data, []byte("},{")), []byte("]")))
+	}
 	if err != nil {
 		return reject(Malformed, "not JSON: %.200v", err)
 	}
@@ -40,7 +49,11 @@ func (d *Decoder) visit(node *fastjson.Value, f *field, depth int) {
 	case fastjson.TypeTrue, fastjson.TypeFalse:
 		d.set(f, boolean, nil, truth(t == fastjson.TypeTrue))
 	default:
-		d.visitNested(node, f, depth)
+		if f.feature >= 0 && !f.branch {
+			d.set(f, text, d.source(node), 0) // No number, and so a fault.
+		} else {
+			d.visitNested(node, f, depth)
+		}
 	}
 }
 

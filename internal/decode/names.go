@@ -8,7 +8,7 @@ import (
 
 // Usual names, in lower case and without separators. The first two lists begin with the likeliest.
 var (
-	idNames = strings.Fields(`sensorid deviceid moteid nodeid stationid machineid meterid assetid unitid deveui
+	idNames = strings.Fields(`sensorid deviceid moteid nodeid stationid machineid meterid assetid unitid loggerid entityid devid deveui
 		sensor device mote node station machine meter asset sensorname devicename stationname
 		id serialnumber serial mac hostname host`)
 	timeNames = strings.Fields(`timestamp time datetime ts eventtime measuredat observedat recordedat
@@ -19,7 +19,11 @@ var (
 	listNames     = strings.Fields(`metrics readings measurements samples records events data values`)
 	calendarNames = strings.Fields(`date year month day hour minute second`)
 	unitWords     = strings.Fields(`s sec secs seconds ms millis us micros ns nanos utc local iso unix epoch`)
-	quantityNames = strings.Fields(`measurement metric quantity name type sensortype kind parameter variable field unit topic`)
+	clockWords    = strings.Fields(`at t time date`)
+	valueNames    = strings.Fields(`value val reading`)
+	// Beside a lone value, kindNames are as likely as quantityNames to say what it measures.
+	quantityNames = strings.Fields(`measurement metric quantity sensortype parameter variable field unit`)
+	kindNames     = strings.Fields(`name type kind topic`)
 )
 
 // words splits a name such as deviceId or "Time (s)", without its remark in brackets or after a comma.

@@ -1,6 +1,9 @@
 package decode_test
 
 import (
+	"crypto"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
 	"net/http"
@@ -30,12 +33,13 @@ const (
 type registry struct {
 	*srfake.Registry
 	input             config.Input
+	key               crypto.PrivateKey
 	requests, failure atomic.Int32
 }
 
-func startRegistry(t *testing.T) *registry {
+func startRegistry(t *testing.T, clients tls.ClientAuthType) *registry {
 	r := &registry{Registry: srfake.NewRegistry(srfake.WithAuth("Basic " + base64.StdEncoding.EncodeToString([]byte("user:hush"))))}
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.requests.Add(1)
 		if status := r.failure.Load(); status != 0 {
 			http.Error(w, "not now", int(status))
@@ -43,11 +47,19 @@ func startRegistry(t *testing.T) *registry {
 		}
 		r.Handler().ServeHTTP(w, request)
 	}))
+	server.TLS = &tls.Config{ClientAuth: clients}
+	server.StartTLS()
 	t.Cleanup(server.Close)
-	authority := filepath.Join(t.TempDir(), "ca.pem")
-	require.NoError(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	authority := pemFile(t, "CERTIFICATE", server.Certificate().Raw)
+	r.key = server.TLS.Certificates[0].PrivateKey
 	r.input = config.Input{Registry: server.URL, RegistryUser: "user", RegistryPassword: config.NewSecret("hush"), RegistryCA: authority}
 	return r
+}
+
+func pemFile(t *testing.T, kind string, content []byte) string {
+	path := filepath.Join(t.TempDir(), "file.pem")
+	require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}), 0o600))
+	return path
 }
 
 func (r *registry) header(t *testing.T, subject string, schema sr.Schema) string {
@@ -65,7 +77,7 @@ func (r *registry) framed(t *testing.T, schema string, native map[string]any) st
 }
 
 func TestSchemasEvolveInMidTopicAndAreFetchedOnce(t *testing.T) {
-	r := startRegistry(t)
+	r := startRegistry(t, tls.NoClientCert)
 	first := r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2})
 	second := r.framed(t, secondSchema, map[string]any{"sensor": "b", "t": goavro.Union("double", 3), "new": 9})
 	format := open(t, r.input)
@@ -76,8 +88,31 @@ func TestSchemasEvolveInMidTopicAndAreFetchedOnce(t *testing.T) {
 	assert.EqualValues(t, 2, r.requests.Load())
 }
 
+func TestARenamedFieldIsFoundByItsAlias(t *testing.T) {
+	r := startRegistry(t, tls.NoClientCert)
+	first := r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2})
+	renamed := r.framed(t, `{"type":"record","name":"R","fields":[{"name":"probe","aliases":["sensor"],"type":"string"},
+		{"name":"celsius","aliases":["old","t"],"type":"int"},{"name":"rh","aliases":["t"],"type":"int"}]}`, map[string]any{"probe": "b", "celsius": 3, "rh": 4})
+	r.input.ID = "sensor"
+	batch := appendAll(t, open(t, r.input).Decoder([]string{"rh", "t"}), messages(first, renamed))
+	assert.Equal(t, []string{"a|" + sent + "|[2 1]", "b|" + sent + "|[4 3]"}, describe(batch))
+}
+
+func TestMutualTLS(t *testing.T) {
+	r := startRegistry(t, tls.RequireAnyClientCert)
+	m := messages(r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2}))
+	_, err := open(t, r.input).Choose(t.Context(), m)
+	require.ErrorIs(t, err, decode.ErrUnavailable)
+
+	key, err := x509.MarshalPKCS8PrivateKey(r.key)
+	require.NoError(t, err)
+	r.input.RegistryCert, r.input.RegistryKey = r.input.RegistryCA, pemFile(t, "PRIVATE KEY", key)
+	features, _ := decodeAll(t, r.input, m)
+	assert.Equal(t, []string{"rh", "t"}, features)
+}
+
 func TestReferencesAndOtherSchemaTypes(t *testing.T) {
-	r := startRegistry(t)
+	r := startRegistry(t, tls.NoClientCert)
 	r.header(t, "air", sr.Schema{Schema: `{"type":"record","name":"x.Air","fields":[{"name":"t","type":"int"}]}`})
 	referring := r.header(t, "a", sr.Schema{
 		Schema:     `{"type":"record","name":"R","fields":[{"name":"air","type":"x.Air"}]}`,
@@ -90,7 +125,7 @@ func TestReferencesAndOtherSchemaTypes(t *testing.T) {
 }
 
 func TestAnOutageRejectsNothing(t *testing.T) {
-	r := startRegistry(t)
+	r := startRegistry(t, tls.NoClientCert)
 	m := messages(r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2}))
 	format := open(t, r.input)
 	decoder := format.Decoder([]string{"t"})
@@ -107,7 +142,7 @@ func TestAnOutageRejectsNothing(t *testing.T) {
 }
 
 func TestAWrongPasswordOrAuthorityIsNamed(t *testing.T) {
-	r := startRegistry(t)
+	r := startRegistry(t, tls.NoClientCert)
 	m := messages(r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2}))
 	wrongPassword, noAuthority := r.input, r.input
 	wrongPassword.RegistryPassword, noAuthority.RegistryCA = config.NewSecret("guess"), ""
@@ -120,7 +155,7 @@ func TestAWrongPasswordOrAuthorityIsNamed(t *testing.T) {
 }
 
 func TestRegister(t *testing.T) {
-	r := startRegistry(t)
+	r := startRegistry(t, tls.NoClientCert)
 	format := open(t, r.input)
 	require.True(t, format.HasRegistry())
 	id, err := format.Register(t.Context(), "events-value", schemas.EventSchema)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"escalier/internal/record"
+	"escalier/schemas"
 )
 
 // A survey tallies the fields of a sample.
@@ -20,7 +22,14 @@ type survey struct {
 	// records counts those with a reading that passes, and last is the latest of them.
 	records int
 	last    *record.Message
+	// ids holds the sensors of the first readings, which readings counts.
+	readings int
+	ids      map[string]bool
+	// keyEnding tallies the last word of keys such as home/hall/temperature.
+	keyEnding tally
 }
+
+var topicKey = regexp.MustCompile(`/.+/(\pL+)$`)
 
 type sighting struct {
 	field *field
@@ -44,6 +53,34 @@ type tally struct {
 	// lowest is the lowest number, and ties counts it.
 	lowest float64
 	ties   int
+	// epochs counts the numbers that may be times, and rises and falls those above and below the last.
+	epochs, rises, falls int
+	last                 float64
+}
+
+func (t *tally) addNumber(x float64) {
+	if t.numbers++; x != math.Trunc(x) {
+		t.fractions++
+	}
+	if x < t.lowest {
+		t.lowest, t.ties = x, 0
+	}
+	if x == t.lowest {
+		t.ties++
+	}
+	if x > t.last {
+		t.rises++
+	} else if x < t.last {
+		t.falls++
+	}
+	t.last = x
+}
+
+func (t *tally) addText(text []byte) {
+	start := fmt.Sprintf("%.40s", text)
+	t.example = cmp.Or(t.example, start)
+	t.varies = t.varies || start != t.example
+	t.others++
 }
 
 // observe tallies a draft. A parent's fields count once, if any of its readings passes.
@@ -59,6 +96,12 @@ func (d *Decoder) observe(r *draft, passes bool) {
 	}
 	if s.last != d.message {
 		s.records, s.last = s.records+1, d.message
+		if match := topicKey.FindSubmatch(d.message.Key); match != nil && !d.layout.single && !d.layout.declared {
+			s.keyEnding.addText(match[1])
+		}
+	}
+	if id := d.get(r, idSlot); id != nil && s.readings < SampleSize {
+		s.readings, s.ids[fmt.Sprintf("%.*s", schemas.MaxSensorLength, d.text(id))] = s.readings+1, true
 	}
 	for slot := range s.sources {
 		if r.slots[slot].rank > 0 {
@@ -103,20 +146,11 @@ func (d *Decoder) count(f *field, v *value) {
 	switch x, ok := d.number(v.kind, v.text, v.bits); {
 	case ok && math.IsNaN(x):
 	case ok && v.kind != blob:
-		if t.numbers++; x != math.Trunc(x) {
-			t.fractions++
-		}
-		if x < t.lowest {
-			t.lowest, t.ties = x, 0
-		}
-		if x == t.lowest {
-			t.ties++
+		if t.addNumber(x); isEpoch(x) && !d.layout.declared {
+			t.epochs++
 		}
 	default:
-		text := fmt.Sprintf("%.40s", d.text(v))
-		t.example = cmp.Or(t.example, text)
-		t.varies = t.varies || text != t.example
-		t.others++
+		t.addText(d.text(v))
 	}
 }
 

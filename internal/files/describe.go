@@ -26,6 +26,7 @@ type study struct {
 // if those leave doubt.
 func describe(table *decode.Table, d *dialect, rows *rows, input *config.Input, file config.File) (err error) {
 	var s study
+	var found units
 	for _, size := range []int{decode.SampleSize, allAhead} {
 		lines, readErr := rows.peek(size)
 		if readErr != nil {
@@ -33,6 +34,12 @@ func describe(table *decode.Table, d *dialect, rows *rows, input *config.Input, 
 		}
 		s = study{table: table, rows: d.splitAll(lines), input: *input}
 		s.columns = profileColumns(s.rows, len(table.Columns))
+		if found = s.findUnits(file.Label); len(found) > 0 {
+			for _, row := range s.rows {
+				found.strip(row)
+			}
+			s.columns = profileColumns(s.rows, len(table.Columns))
+		}
 		s.chooseID()
 		if err = errors.Join(s.chooseNotation(file.Decimal), s.chooseTime(), s.checkEncoding()); err == nil && !s.doubtful {
 			break
@@ -40,17 +47,31 @@ func describe(table *decode.Table, d *dialect, rows *rows, input *config.Input, 
 	}
 	*input = s.input
 	s.leaveOutCounters()
-	d.width, d.required = len(table.Columns), s.requiredCells(d)
-	table.Split = d.row
-	if input.Time == decode.None && !s.columns[0].isNumeric() {
-		table.Split = withoutTotals(d.row)
-	} else if !d.aligned && !d.apostrophes {
-		table.Delimiter = d.delimiter
-	}
+	s.chooseSplit(d, found)
 	return err
 }
 
-// requiredCells lets a row leave out only those last cells that hold neither numbers nor times.
+// chooseSplit tells the decoder how to cut rows, and whether it may do that by itself.
+func (s *study) chooseSplit(d *dialect, found units) {
+	table := s.table
+	d.width, d.required = len(table.Columns), s.requiredCells(d)
+	table.Split = d.row
+	if !d.aligned && !d.apostrophes {
+		table.Delimiter = d.delimiter
+	}
+	if len(found) > 0 {
+		table.Split, table.Delimiter = withoutUnits(table.Split, found), 0
+	}
+	if s.input.Time != decode.None {
+		return
+	}
+	if captions := s.captions(); len(captions) > 0 {
+		table.Split, table.Delimiter = withoutSummaries(table.Split, captions), 0
+	}
+}
+
+// requiredCells lets a row leave out only those last cells that hold neither numbers nor times, or
+// that most rows leave out.
 func (s *study) requiredCells(d *dialect) int {
 	required := s.table.Index(s.input.ID) + 1
 	for i, column := range s.columns {
@@ -58,20 +79,10 @@ func (s *study) requiredCells(d *dialect) int {
 			required = max(required, i+1)
 		}
 	}
-	return required
-}
-
-var totals = regexp.MustCompile(`^(?i)(grand )?(totals?|sum|mean|average):?$`)
-
-// withoutTotals refuses a spreadsheet's summary row, which no time column is there to give away.
-func withoutTotals(split func([]byte) ([][]byte, error)) func([]byte) ([][]byte, error) {
-	return func(line []byte) ([][]byte, error) {
-		cells, err := split(line)
-		if err == nil && len(cells[0]) > 2 && bytes.ContainsAny(cells[0][:1], "GgTtSsMmAa") && totals.Match(cells[0]) {
-			return nil, errors.New("the row is a summary of others: " + string(cells[0]))
-		}
-		return cells, err
+	if d.width > 0 && !d.aligned {
+		return min(required, d.width)
 	}
+	return required
 }
 
 // best returns the column of the highest positive rank that the user has not made a feature, or -1.
@@ -96,7 +107,7 @@ func (s *study) chooseID() {
 			s.doubtful = true // A large fleet may just not have come round yet.
 			return 0
 		}
-		if p.mostly(p.fractions) {
+		if p.mostly(p.fractions) || 2*p.present < len(s.rows) {
 			return 0
 		}
 		return decode.IDRank(name)
@@ -147,6 +158,24 @@ func (s *study) chooseNotation(setting string) error {
 		s.table.Notation = scalar.Comma
 	case ambiguous != nil && pointOnly == 0:
 		return config.Invalid("decimal", "the comma in %s may be a decimal mark or part thousands: set it to comma or point", ambiguous)
+	}
+	if setting == "point" || setting == "comma" {
+		return nil
+	}
+	return s.checkThousands()
+}
+
+// checkThousands refuses a column such as 950, 980, 1.020, whose mark would be read as decimal.
+func (s *study) checkThousands() error {
+	for i, p := range s.columns {
+		decisive := p.pointOnly
+		if s.table.Notation == scalar.Comma {
+			decisive = p.commaOnly
+		}
+		if decisive == 0 && p.hundreds > 1 && bytes.IndexByte(p.grouped, byte(s.table.Notation)) >= 0 {
+			return config.Invalid("decimal", "in the column %s, %s stands among whole hundreds, so its mark may part thousands: "+
+				"set it to the decimal mark, or save the numbers without separators", s.table.Columns[i], p.grouped)
+		}
 	}
 	return nil
 }

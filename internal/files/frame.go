@@ -101,16 +101,20 @@ func (d *dialect) measure(lines [][]byte) int {
 // header there may be titles, details of the export and units.
 func findHeader(rows [][][]byte, width int) (header [][]byte, first int) {
 	later := profileColumns(rows[len(rows)/2:], width)
-	best := 0
+	best, first := 0, 0
 	for i, row := range rows {
 		fitting, unfit := fit(row, later)
 		switch isWide := len(row) >= width-1 && filledWidth(row) > 0; {
 		case len(row) >= width && fitting > 0 && (unfit == 0 || header != nil && fitting >= unfit):
-			return header, i
+			return header, first
+		case isWide && fitting > 1 && fitting == len(row):
+			return header, first // A data row that is cut short.
 		case isWide && headerScore(row, width) > best:
-			header, best = row, headerScore(row, width)
+			header, best, first = row, headerScore(row, width), i+1
 		case header != nil && len(row) < width && fitting > 0 && unfit == 0 && filledWidth(header) > 1:
-			return header, i // A data row that is cut short.
+			return header, first
+		case header == nil || len(row) < width || fitting == 0 && (unfit > 0 || len(row[0]) == 0):
+			first = i + 1 // Any other row is data, though it has no good values yet.
 		}
 	}
 	return header, len(rows)

@@ -11,7 +11,7 @@ import (
 )
 
 // intelLine matches date, time, epoch, mote and four values, or the first few of them.
-var intelLine = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? \d+( \d*(( [-+.e\d]*){4})?)? *$`)
+var intelLine = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? \d+( \d*( [-+.e\d]*){0,4})? *$`)
 
 // isIntelLog recognises the layout of the Intel Berkeley Research Lab's log, which has no header.
 func isIntelLog(lines [][]byte) bool {
@@ -20,7 +20,7 @@ func isIntelLog(lines [][]byte) bool {
 	for _, line := range lines {
 		if intelLine.Match(line) {
 			matches++
-			whole = whole || len(bytes.Fields(line)) > 4
+			whole = whole || len(bytes.Fields(line)) > 4 && bytes.Count(line, []byte(" ")) >= 7
 		}
 	}
 	return whole && intelLine.Match(lines[0]) && 2*matches > len(lines)

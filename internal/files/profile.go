@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"math"
 	"unicode/utf8"
 
@@ -17,7 +18,15 @@ type profile struct {
 	pointOnly, commaOnly int
 	// ambiguous is a number whose comma may be either mark, and garbled a text that is not UTF-8.
 	ambiguous, garbled []byte
-	lowest, highest    float64
+	// grouped is a number whose point or comma may part thousands, and hundreds counts the changes
+	// among the whole numbers of three digits.
+	grouped         []byte
+	hundreds        int
+	lastHundred     float64
+	lowest, highest float64
+	// unit is the first that stands behind a number, and withUnit counts the cells that end in it.
+	unit     []byte
+	withUnit int
 	// steps counts the numbers that are one more than the last, and rises those that are more.
 	last         float64
 	steps, rises int
@@ -42,9 +51,7 @@ func (p *profile) add(cell []byte) {
 	y, byComma := scalar.Comma.Parse(cell)
 	switch {
 	case byPoint && byComma:
-		if math.Abs(y) < math.Abs(x) && p.ambiguous == nil {
-			p.ambiguous = cell
-		}
+		p.addEither(cell, x, y)
 	case byPoint:
 		p.pointOnly++
 	case byComma:
@@ -66,7 +73,25 @@ func (p *profile) add(cell []byte) {
 	p.lowest, p.highest, p.last = min(p.lowest, x), max(p.highest, x), x
 }
 
+// addEither takes a number that is x with a decimal point and y with a comma.
+func (p *profile) addEither(cell []byte, x, y float64) {
+	switch {
+	case x != y:
+		if p.grouped = cell; math.Abs(y) < math.Abs(x) && p.ambiguous == nil {
+			p.ambiguous = cell
+		}
+	case x >= 100 && x < 1000 && x != p.lastHundred:
+		p.hundreds, p.lastHundred = p.hundreds+1, x
+	}
+}
+
 func (p *profile) addText(cell []byte) {
+	if p.unit == nil {
+		p.unit = scalar.UnitOf(cell)
+	}
+	if p.unit != nil && bytes.Equal(scalar.UnitOf(cell), p.unit) {
+		p.withUnit++
+	}
 	if isDate, more := scalar.IsDate(cell); isDate {
 		if p.dates++; more {
 			p.stamps++
@@ -86,7 +111,10 @@ func (p profile) isNumeric() bool { return p.mostly(p.numbers) }
 func (p profile) isStamp() bool   { return p.mostly(p.stamps) }
 func (p profile) isDate() bool    { return p.mostly(p.dates) && !p.isStamp() && p.dates >= p.clocks }
 func (p profile) isClock() bool   { return p.mostly(p.clocks) && p.clocks >= p.dates }
-func (p profile) isTyped() bool   { return p.isNumeric() || p.mostly(p.dates) || p.mostly(p.clocks) }
+
+func (p profile) isTyped() bool {
+	return p.mostly(p.numbers+p.withUnit) || p.mostly(p.dates) || p.mostly(p.clocks)
+}
 
 // minCounted is how many rows it takes to tell a counter from a measurement that happens to rise.
 const minCounted = 8

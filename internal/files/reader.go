@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"escalier/config"
 	"escalier/internal/decode"
@@ -44,6 +46,7 @@ func (n *notes) hasRoom(b *schemas.Batch) bool {
 type Reader struct {
 	source   *source
 	rows     *rows
+	table    *decode.Table
 	features []string
 	decoder  *decode.Decoder
 	message  record.Message
@@ -69,25 +72,34 @@ func Open(path string, input config.Input, file config.File, progress func(done,
 
 func (r *Reader) prepare(input config.Input, file config.File) error {
 	input.Registry = ""
-	layout := decode.File{Label: file.Label}
+	layout, findsTime := decode.File{Label: file.Label}, input.Time == ""
 	var err error
 	if r.rows, err = recognise(r.source, &input, file, &layout); err != nil {
 		return err
 	}
-	format, err := decode.OpenFile(input, layout)
-	if err != nil {
-		return err
+	format, choice, err := r.open(input, layout)
+	if err == nil && findsTime && choice.Clock != "" {
+		input.Time = choice.Clock
+		format, choice, err = r.open(input, layout)
 	}
-	choice, err := r.choose(format)
 	if err != nil {
 		return err
 	}
 	choice.Log()
-	r.features, r.decoder = choice.Features, format.Decoder(choice.Features)
+	r.table, r.features, r.decoder = layout.Table, choice.Features, format.Decoder(choice.Features)
 	if file.Order != "file" && choice.Time != "" {
 		r.sorter = &sorter{features: len(r.features), runSize: runSize}
 	}
 	return nil
+}
+
+func (r *Reader) open(input config.Input, layout decode.File) (*decode.Format, decode.Choice, error) {
+	format, err := decode.OpenFile(input, layout)
+	if err != nil {
+		return nil, decode.Choice{}, err
+	}
+	choice, err := r.choose(format)
+	return format, choice, err
 }
 
 // choose takes the features from the first rows, or from all that can be held if those leave doubt.
@@ -104,11 +116,20 @@ func (r *Reader) choose(format *decode.Format) (choice decode.Choice, err error)
 		for i, row := range rows {
 			sample[i] = record.Message{Timestamp: -1, Value: row}
 		}
-		if choice, err = format.Choose(context.Background(), sample); err == nil && !choice.Unsettled {
+		choice, err = format.Choose(context.Background(), sample)
+		if err == nil && len(rows) == 1 && isByColumns(choice.Features) {
+			return choice, errors.New("the file is one JSON value with a list for each column: save it with an object for each reading")
+		}
+		if err == nil && !choice.Unsettled {
 			break
 		}
 	}
 	return choice, err
+}
+
+// isByColumns tells the features that a whole series gives when it is taken for one reading.
+func isByColumns(features []string) bool {
+	return slices.ContainsFunc(features, func(name string) bool { return strings.HasSuffix(name, ".10") })
 }
 
 // Features names the values of each reading.
@@ -161,6 +182,8 @@ func (r *Reader) readInFileOrder(b *schemas.Batch) error {
 		}
 		if b.Records[len(b.Records)-1].Rejection == nil {
 			row = r.decoder.Label()
+		} else if r.table != nil && isOtherHeader(r.table, row) {
+			return fmt.Errorf("row %d is a header with the columns in another order: read the parts apart", r.message.Offset)
 		}
 		r.notes.add(row)
 	}

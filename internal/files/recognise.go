@@ -112,7 +112,7 @@ func recogniseText(text io.Reader, input *config.Input, file config.File, layout
 	switch isJSON := jsonStart.Match(body); {
 	case len(bytes.TrimSpace(head)) == 0 && len(head) < headSize:
 		return nil, errors.New("the file is empty")
-	case bytes.Count(head, []byte{0}) > len(head)/8:
+	case bytes.Count(bytes.TrimRight(head, "\x00"), []byte{0}) > len(head)/8: // A power cut may leave zeros at the end.
 		return nil, errors.New("the file is not text (for UTF-16 without a byte-order mark, set --encoding utf-16le)")
 	case isJSON && !jsonLine.Match(body):
 		isPack := input.InputFormat == "senml" || bytes.Contains(body, []byte(`"bn"`))

@@ -44,12 +44,15 @@ func (s *study) timeColumns() (date, at int) {
 	named := s.best(func(name string, _ profile) int { return decode.TimeRank(name) })
 	stamp, date := s.bestOf(profile.isStamp, -1), s.bestOf(profile.isDate, named)
 	clock := s.bestOf(profile.isClock, date)
+	if date < 0 && clock >= 0 { // A date in digits.
+		date = s.best(func(name string, _ profile) int { return isDateName(name) })
+	}
 	// A small number beside a date is an hour or a count, not a time since 1970.
 	const earliestEpoch = 1e8
 	switch {
 	case named >= 0 && s.columns[named].isStamp():
 		return -1, named
-	case date >= 0 && clock >= 0:
+	case date >= 0 && clock >= 0 && date != clock:
 		return date, clock
 	case named >= 0 && s.columns[named].lowest >= earliestEpoch:
 		return -1, named

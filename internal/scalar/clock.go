@@ -62,7 +62,7 @@ func cutHalfOfDay(hour int64, text []byte) (int64, []byte) {
 	return hour, text
 }
 
-// ZoneOffset reads Z, UTC, +01, +0100, +01:00 or GMT+01:00.
+// ZoneOffset reads Z, UTC, +01, +0100, +01:00 or GMT+01:00. Java and Go may add the zone's name.
 func ZoneOffset(text []byte) (time.Duration, bool) {
 	if len(text) == 1 {
 		return 0, text[0] == 'Z' || text[0] == 'z'
@@ -77,6 +77,9 @@ func ZoneOffset(text []byte) (time.Duration, bool) {
 	}
 	hours, hourDigits := leadingNumber(text[1:], 2)
 	rest := bytes.TrimPrefix(text[1+hourDigits:], []byte(":"))
+	if len(rest) > 4 && (rest[2] == '[' || rest[2] == ' ') {
+		rest = rest[:2]
+	}
 	minutes, minuteDigits := leadingNumber(rest, 2)
 	offset := time.Duration(hours*60+minutes) * time.Minute
 	if text[0] == '-' {

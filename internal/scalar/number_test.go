@@ -77,3 +77,9 @@ func FuzzNumber(f *testing.F) {
 		require.True(t, !ok || want == got)
 	})
 }
+
+func TestUnits(t *testing.T) {
+	for text, unit := range map[string]string{"21.5 °C": "°C", "-3,5°C": "°C", "40%": "%", "3.3V": "V", "7 µg/m³": "µg/m³", "4B": "", "1,x": "", "1.5e3": "", "2024-01-31": ""} {
+		assert.Equal(t, unit, string(scalar.UnitOf([]byte(text))), text)
+	}
+}

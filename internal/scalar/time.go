@@ -2,9 +2,13 @@ package scalar
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,6 +16,7 @@ import (
 var (
 	ErrNotATime  = errors.New("not a time")
 	ErrDateOrder = errors.New("a date whose order of day, month and year is not known: set --date-order")
+	errZone      = errors.New("a zone's abbreviation is ambiguous: set --time-zone to a place that uses it")
 	errRange     = errors.New("a time outside the years 1 to 9999")
 )
 
@@ -58,7 +63,9 @@ func (t *Times) Parse(text []byte) (int64, error) {
 			return micros, err
 		}
 		var err error
-		if rest, err = t.readDate(text); err != nil {
+		if rest, err = t.readDate(text); errors.Is(err, ErrNotATime) {
+			return t.byLayout(string(text))
+		} else if err != nil {
 			return 0, err
 		}
 	}
@@ -71,9 +78,32 @@ func (t *Times) Parse(text []byte) (int64, error) {
 	return t.atClock(skipSpaces(rest[1:]))
 }
 
+// The forms that do not begin with a date in three parts: those of HTTP, mail, C, date(1),
+// JavaScript and ISO 8601's basic format. A zone's abbreviation is ambiguous, so none has one.
+var (
+	zonedLayouts = []string{"Mon, 2 Jan 2006 15:04:05 GMT", "Mon, 2 Jan 2006 15:04:05 -0700", "Mon Jan _2 15:04:05 UTC 2006",
+		"Mon Jan 02 2006 15:04:05 GMT-0700", "20060102T150405Z0700"}
+	localLayouts = []string{time.ANSIC, "20060102T150405", "20060102 150405", "20060102_150405", "20060102 15:04:05"}
+)
+
+func (t *Times) byLayout(text string) (int64, error) {
+	text, _, _ = strings.Cut(text, " (") // JavaScript adds the zone's name.
+	for i, layout := range slices.Concat(zonedLayouts, localLayouts) {
+		if at, err := time.Parse(layout, text); err == nil && i < len(zonedLayouts) {
+			return checked(at.UnixMicro())
+		} else if err == nil {
+			return t.Local(at.UnixMicro())
+		}
+	}
+	return 0, ErrNotATime
+}
+
 // Join reads a date and a time of day that are given apart.
 func (t *Times) Join(date, clock []byte) (int64, error) {
 	if len(date) == 0 || !bytes.Equal(date, t.date) {
+		if _, digits := leadingNumber(date, 8); digits == 8 && len(date) == 8 {
+			date = fmt.Appendf(nil, "%s-%s-%s", date[:4], date[4:6], date[6:])
+		}
 		// Spreadsheets write a date with its midnight.
 		if rest, err := t.readDate(date); err != nil {
 			return 0, err
@@ -103,9 +133,22 @@ func (t *Times) atClock(text []byte) (int64, error) {
 	}
 	offset, ok := ZoneOffset(skipSpaces(rest))
 	if !ok {
-		return 0, ErrNotATime
+		return t.inNamedZone(t.midnight+clock, skipSpaces(rest))
 	}
 	return checked(t.midnight + clock - offset.Microseconds())
+}
+
+// inNamedZone converts a wall-clock time with an abbreviation such as CET, if the zone uses that.
+func (t *Times) inNamedZone(micros int64, name []byte) (int64, error) {
+	if len(name) < 3 || len(name) > 5 || bytes.ContainsFunc(name, func(c rune) bool { return c < 'A' || c > 'Z' }) {
+		return 0, ErrNotATime
+	}
+	for _, near := range []int64{micros - 86400e6, micros + 86400e6} {
+		if used, offset := time.UnixMicro(near).In(cmp.Or(t.Zone, time.UTC)).Zone(); used == string(name) {
+			return checked(micros - int64(offset)*1e6)
+		}
+	}
+	return 0, errZone
 }
 
 // Local converts a wall-clock time, counted as if it were UTC, from the zone.
