@@ -11,7 +11,7 @@ import (
 )
 
 // ErrNoTimes is returned when event time is needed and the readings have none.
-var ErrNoTimes = errors.New("a span of event time needs readings with times")
+var ErrNoTimes = errors.New("the window is a span of event time, but the readings have none: name its field with --time, or give --window a count")
 
 // A Sink receives each closed window, which is valid only during the call.
 type Sink func(*Closed) error
