@@ -5,6 +5,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"escalier/internal/eval/suite"
 )
 
 const (
@@ -35,6 +37,10 @@ func (b *bench) clustering() string {
 		s := b.stream(set)
 		escalier := b.ours(s, "escalier")
 		peers.row(s.name, "**escalier**", figure(escalier.rate), "", escalier.quality(), mebibytes(escalier.memory))
+		if set.Name == suite.Intel.Name {
+			fine := b.ours(s, "escalier granularity=3")
+			peers.row("", "escalier `--granularity 3`", figure(fine.rate), "", fine.quality(), mebibytes(fine.memory))
+		}
 		moa := map[string]score{}
 		for _, peer := range moaPeers {
 			got := b.theirs(s, peer, tuned.of(s, peer), timedSeconds)

@@ -1,6 +1,6 @@
 //go:build integration
 
-// Command learner times one of our algorithms at its default settings. The peers' learners take
+// Command learner times one of our algorithms with options given as KEY=VALUE. The peers' learners take
 // the same arguments and answer in the same way:
 //
 //	learner POINTS ASSIGNMENTS FEATURES WINDOW CLASSES SECONDS ALGORITHM [OPTION...]
@@ -46,7 +46,12 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
-	settings, err := config.New(map[string]string{"algorithm": algorithm})
+	given := map[string]string{"algorithm": algorithm}
+	for _, option := range args[7:] {
+		key, value, _ := strings.Cut(option, "=")
+		given[key] = value
+	}
+	settings, err := config.New(given)
 	if err != nil {
 		return err
 	}
