@@ -87,18 +87,3 @@ func withoutSummaries(split splitFunc, captions []int) splitFunc {
 		return cells, nil
 	}
 }
-
-// isOtherHeader tells a row that names the table's columns in other places, as when files are joined.
-func isOtherHeader(table *decode.Table, row []byte) bool {
-	cells, err := table.Split(row)
-	if err != nil {
-		return false
-	}
-	named, moved := 0, false
-	for i, cell := range cells {
-		if at := slices.Index(table.Columns, string(cell)); at >= 0 {
-			named, moved = named+1, moved || at != i
-		}
-	}
-	return moved && 2*named > len(cells)
-}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"escalier/config"
-	"escalier/internal/decode"
 	"escalier/schemas"
 )
 
@@ -95,60 +94,4 @@ func (d *dialect) measure(lines [][]byte) int {
 		}
 	}
 	return counts[d.width]
-}
-
-// findHeader returns the header, if there is one, and the index of the first data row. Around the
-// header there may be titles, details of the export and units.
-func findHeader(rows [][][]byte, width int) (header [][]byte, first int) {
-	later := profileColumns(rows[len(rows)/2:], width)
-	best, first := 0, 0
-	for i, row := range rows {
-		fitting, unfit := fit(row, later)
-		switch isWide := len(row) >= width-1 && filledWidth(row) > 0; {
-		case len(row) >= width && fitting > 0 && (unfit == 0 || header != nil && fitting >= unfit):
-			return header, first
-		case isWide && fitting > 1 && fitting == len(row):
-			return header, first // A data row that is cut short.
-		case isWide && headerScore(row, width) > best:
-			header, best, first = row, headerScore(row, width), i+1
-		case header != nil && len(row) < width && fitting > 0 && unfit == 0 && filledWidth(header) > 1:
-			return header, first
-		case header == nil || len(row) < width || fitting == 0 && (unfit > 0 || len(row[0]) == 0):
-			first = i + 1 // Any other row is data, though it has no good values yet.
-		}
-	}
-	return header, len(rows)
-}
-
-// fit counts the cells that do and do not hold what their column holds further down.
-func fit(row [][]byte, columns []profile) (fitting, unfit int) {
-	for i, cell := range row[:min(len(row), len(columns))] {
-		var p profile
-		switch p.add(cell); {
-		case p.present == 0 || !columns[i].isTyped():
-		case p.isTyped():
-			fitting++
-		default:
-			unfit++
-		}
-	}
-	return fitting, unfit
-}
-
-// headerScore is higher for more distinct names, for one that usually names the id or the time, and
-// for a row no wider than the table.
-func headerScore(row [][]byte, width int) int {
-	names, usual, fits := map[string]bool{}, 0, 0
-	if filledWidth(row) <= width {
-		fits = 1
-	}
-	for _, cell := range row[:min(len(row), width)] {
-		if name := string(cell); !isBlank(cell) {
-			names[name] = true
-			if decode.IDRank(name) > 0 || decode.TimeRank(name) > 0 {
-				usual = 1
-			}
-		}
-	}
-	return 2*len(names) + usual + fits
 }

@@ -112,9 +112,8 @@ func (p profile) isStamp() bool   { return p.mostly(p.stamps) }
 func (p profile) isDate() bool    { return p.mostly(p.dates) && !p.isStamp() && p.dates >= p.clocks }
 func (p profile) isClock() bool   { return p.mostly(p.clocks) && p.clocks >= p.dates }
 
-func (p profile) isTyped() bool {
-	return p.mostly(p.numbers+p.withUnit) || p.mostly(p.dates) || p.mostly(p.clocks)
-}
+func (p profile) isMeasured() bool { return p.mostly(p.numbers + p.withUnit) }
+func (p profile) isTyped() bool    { return p.isMeasured() || p.mostly(p.dates) || p.mostly(p.clocks) }
 
 // minCounted is how many rows it takes to tell a counter from a measurement that happens to rise.
 const minCounted = 8

@@ -183,7 +183,7 @@ func (r *Reader) readInFileOrder(b *schemas.Batch) error {
 		if b.Records[len(b.Records)-1].Rejection == nil {
 			row = r.decoder.Label()
 		} else if r.table != nil && isOtherHeader(r.table, row) {
-			return fmt.Errorf("row %d is a header with the columns in another order: read the parts apart", r.message.Offset)
+			return fmt.Errorf("row %d is a header with other columns, or in another order: read the parts apart", r.message.Offset)
 		}
 		r.notes.add(row)
 	}

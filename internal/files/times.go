@@ -1,7 +1,7 @@
 package files
 
 import (
-	"errors"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -97,42 +97,55 @@ func zoneIn(name string) *time.Location {
 	return nil
 }
 
-// readable counts the cells of a column that are times when so read, and gives one that needs an order.
-func (s *study) readable(column int, times scalar.Times) (count int, unordered []byte) {
+// A trial is the outcome of reading a column's times in one way.
+type trial struct {
+	// count is how many can be read, and span how far they lie apart.
+	count int
+	span  int64
+	// example is one of them.
+	example []byte
+}
+
+func (s *study) try(column int, times scalar.Times) (t trial) {
+	earliest, latest := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, row := range s.rows {
 		if column >= len(row) {
 			continue
 		}
-		if _, err := times.Parse(row[column]); err == nil {
-			count++
-		} else if unordered == nil && errors.Is(err, scalar.ErrDateOrder) {
-			unordered = row[column]
+		if at, err := times.Parse(row[column]); err == nil {
+			earliest, latest = min(earliest, at), max(latest, at)
+			t = trial{t.count + 1, latest - earliest, row[column]}
 		}
 	}
-	return count, unordered
+	return t
 }
 
-// chooseDateOrder takes the order that reads more dates, and refuses to guess if neither does.
+// chooseDateOrder takes the order that reads most dates, and refuses to guess between equals.
 func (s *study) chooseDateOrder(column int) error {
 	if s.input.DateOrder != "" && s.input.DateOrder != "auto" {
 		return nil
 	}
-	read, example := s.readable(column, scalar.Times{})
-	if example == nil {
-		return nil
+	try := func(order scalar.DateOrder) trial { return s.try(column, scalar.Times{Order: order}) }
+	unordered, day, month, year := try(""), try(scalar.DayFirst), try(scalar.MonthFirst), try(scalar.YearFirst)
+	order, best := scalar.DayFirst, day
+	if month.count > day.count {
+		order, best = scalar.MonthFirst, month
 	}
-	dayFirst, _ := s.readable(column, scalar.Times{Order: scalar.DayFirst})
-	monthFirst, _ := s.readable(column, scalar.Times{Order: scalar.MonthFirst})
-	switch {
-	case dayFirst > monthFirst:
-		s.input.DateOrder = string(scalar.DayFirst)
-	case monthFirst > dayFirst:
-		s.input.DateOrder = string(scalar.MonthFirst)
-	case dayFirst > read:
-		return config.Invalid("date-order", "in the column %s, %q may have the day or the month first: set it to dmy or mdy", s.table.Columns[column], example)
+	switch name := s.table.Columns[column]; {
+	case year.count > best.count:
+		order, best = scalar.YearFirst, year
+	case year.count == best.count && year.span < best.span: // The last part changes fastest, as days do.
+		return config.Invalid("date-order", "in the column %s, %q may have the year first: set it to ymd or %s", name, year.example, order)
+	case day.count == month.count && day.count > unordered.count:
+		return config.Invalid("date-order", "in the column %s, %q may have the day or the month first: set it to dmy or mdy", name, day.example)
+	}
+	if best.count > unordered.count {
+		s.input.DateOrder = string(order)
 	}
 	return nil
 }
+
+var inMilliseconds = regexp.MustCompile(`(?i)[ _(\[](ms|millis)[)\]]?$`)
 
 // chooseTimeUnit looks out for numbers that are no count since 1970.
 func (s *study) chooseTimeUnit(column int) error {
@@ -141,12 +154,16 @@ func (s *study) chooseTimeUnit(column int) error {
 	}
 	p := s.columns[column]
 	within := func(low, high float64) bool { return p.lowest >= low && p.highest < high }
+	if inMilliseconds.MatchString(s.table.Columns[column]) && within(0, 1e9) { // Since the logger started.
+		s.input.TimeUnit = string(scalar.Milliseconds)
+		return nil
+	}
 	// The serial numbers that spreadsheets give the years 1990 to 2063.
 	if within(32874, 60000) {
 		return config.Invalid("time-unit", "in the column %s, %v may be a spreadsheet's date or seconds: set it to spreadsheet or s", s.table.Columns[column], p.lowest)
 	}
 	if within(1970e4, 2100e4) || within(1970e8, 2100e8) || within(1970e10, 2100e10) {
-		if count, _ := s.readable(column, scalar.Times{Unit: scalar.Digits}); count == p.numbers {
+		if s.try(column, scalar.Times{Unit: scalar.Digits}).count == p.numbers {
 			s.input.TimeUnit = string(scalar.Digits)
 		}
 	}

@@ -35,7 +35,7 @@ func cutClock(text []byte) (micros int64, rest []byte, ok bool) {
 			rest = rest[1:]
 		}
 	}
-	if len(rest) >= len("PM") {
+	if len(rest) >= len("PM") && rest[0] != '+' {
 		hour, rest = cutHalfOfDay(hour, rest)
 	}
 	micros += ((hour*60+minute)*60 + second) * 1e6
@@ -53,11 +53,10 @@ func cutSixtieths(text []byte, separator byte) (int64, []byte, bool) {
 
 func cutHalfOfDay(hour int64, text []byte) (int64, []byte) {
 	half := bytes.TrimPrefix(skipSpaces(text), []byte("\u202f"))
-	if rest, ok := cutFold(half, "AM"); ok && hour <= 12 {
-		return hour % 12, rest
-	}
-	if rest, ok := cutFold(half, "PM"); ok && hour <= 12 {
-		return hour%12 + 12, rest
+	for i, name := range [...]string{"AM", "PM", "a.m.", "p.m."} {
+		if rest, ok := cutFold(half, name); ok && hour <= 12 {
+			return hour%12 + int64(i%2)*12, rest
+		}
 	}
 	return hour, text
 }
