@@ -128,7 +128,7 @@ func (d *Decoder) walkText(data []byte) error {
 		return d.walkLines(text)
 	case text[0] == '{' || text[0] == '[' || format == "json" || format == "senml":
 		return d.walkJSON(text)
-	case IsLineProtocol(text):
+	case isLineProtocol(text):
 		return d.walkLines(text)
 	case d.walkJSON(text) == nil: // A lone number, as MQTT devices publish.
 		return nil

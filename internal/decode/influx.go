@@ -6,8 +6,8 @@ import (
 	"github.com/influxdata/line-protocol/v2/lineprotocol"
 )
 
-// IsLineProtocol reports whether text looks like InfluxDB line protocol: a space, and a field after it.
-func IsLineProtocol(text []byte) bool {
+// isLineProtocol reports whether text looks like InfluxDB line protocol: a space, and a field after it.
+func isLineProtocol(text []byte) bool {
 	_, fields, _ := bytes.Cut(text, []byte(" "))
 	return bytes.IndexByte(fields, '=') > 0
 }

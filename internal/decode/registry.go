@@ -2,12 +2,9 @@ package decode
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -44,7 +41,7 @@ type registry struct {
 }
 
 func newRegistry(input config.Input) (*registry, error) {
-	security, err := registryTLS(input)
+	security, err := config.ClientTLS("schema-registry", input.RegistryCA, input.RegistryCert, input.RegistryKey)
 	if err != nil {
 		return nil, err
 	}
@@ -59,27 +56,6 @@ func newRegistry(input config.Input) (*registry, error) {
 	}
 	client, err := sr.NewClient(options...)
 	return &registry{client: client, writers: map[uint32]writer{}}, err
-}
-
-func registryTLS(input config.Input) (*tls.Config, error) {
-	security := &tls.Config{MinVersion: tls.VersionTLS12}
-	if input.RegistryCA != "" {
-		pem, err := os.ReadFile(input.RegistryCA)
-		if err != nil {
-			return nil, config.Invalid("schema-registry-ca", "%v", err)
-		}
-		if security.RootCAs = x509.NewCertPool(); !security.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, config.Invalid("schema-registry-ca", "%s holds no PEM certificate", input.RegistryCA)
-		}
-	}
-	if input.RegistryCert != "" {
-		pair, err := tls.LoadX509KeyPair(input.RegistryCert, input.RegistryKey)
-		if err != nil {
-			return nil, config.Invalid("schema-registry-cert", "%v", err)
-		}
-		security.Certificates = []tls.Certificate{pair}
-	}
-	return security, nil
 }
 
 // HasRegistry reports whether a Schema Registry is set.
