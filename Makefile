@@ -2,7 +2,7 @@
 KAFKA := go run -tags integration ./internal/kafkatest/kafka
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.13.2
 
-.PHONY: build test lint lint-scripts docs kafka integration chaos bench
+.PHONY: build test lint lint-scripts docs kafka integration chaos bench thesis algorithms
 
 build: ## Build bin/escalier
 	CGO_ENABLED=0 go build -o bin/escalier ./cmd/escalier
@@ -34,3 +34,9 @@ chaos: ## Put over 200 faults to the service on three Apache Kafka brokers
 
 bench: ## Measure escalier beside its peers; BENCH names tables, and -write updates the docs
 	go run -tags integration ./bench $(BENCH)
+
+thesis: ## Reproduce the thesis's experiments (needs ESCALIER_DATA)
+	go run ./internal/eval/reproduce thesis
+
+algorithms: ## Compare the algorithms and redraw their pictures (needs ESCALIER_DATA)
+	go run ./internal/eval/reproduce algorithms

@@ -16,7 +16,7 @@ type Windows struct {
 	Slide    Span          `key:"slide" help:"Step between overlapping windows, in the window's unit (default: no overlap)."`
 	Lateness time.Duration `key:"lateness" default:"0" min:"0" help:"Event time for which a time window stays open past its end."`
 	MaxWait  time.Duration `key:"max-wait" default:"30s" min:"0" help:"Longest that the service keeps a window open while it waits for records (0: never close one early)."`
-	Join     time.Duration `key:"join" default:"0" min:"0" help:"Join a sensor's single measurements into one reading if they lie within this span of event time (0: a minute if measurement is set, else no joining)."`
+	Join     time.Duration `key:"join" default:"0" min:"0" help:"Join a sensor's single measurements into one reading if they lie within this span of event time (0: a minute, but only until a record has several)."`
 }
 
 func (w *Windows) settle() error {

@@ -35,7 +35,7 @@ func (s *stream) cutByTime(time int64) error {
 		return ErrNoTimes
 	}
 	// A reading that still waits for its other measurements must not be made late.
-	delay := (s.windows.Lateness + s.windows.Join).Microseconds()
+	delay := (s.windows.Lateness + s.joinSpan()).Microseconds()
 	switch {
 	case time == schemas.NoTime:
 	case time-delay >= s.due && s.clock.mayHaveReached(s.due+delay):
@@ -44,7 +44,7 @@ func (s *stream) cutByTime(time int64) error {
 			// The stream began with a sensor whose clock was never set.
 			s.reseal(now)
 		}
-		s.releaseJoins(now - s.windows.Join.Microseconds())
+		s.releaseJoins(now - s.joinSpan().Microseconds())
 		for s.due <= now-delay {
 			if err := s.closeByTime(); err != nil {
 				return err

@@ -177,7 +177,7 @@ func (s *stream) openWalks() walks {
 		"values": func(c *snapshot.Codec) { snapshot.Slice(c, &s.open.values) },
 		"names":  s.fleet.WalkNames,
 		"counters": func(c *snapshot.Codec) {
-			c.Values(&s.unread.records, &s.unread.rejected, &s.sealed, &s.heard.records, &s.heard.elapsed)
+			c.Values(&s.unread.records, &s.unread.rejected, &s.sealed, &s.whole, &s.heard.records, &s.heard.elapsed)
 			snapshot.Slice(c, &s.unread.offsets)
 			s.clock.walk(c)
 			s.walkJoins(c)

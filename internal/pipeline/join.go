@@ -4,9 +4,37 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"escalier/schemas"
 )
+
+// guessedJoin is the span for a stream that has only had single measurements, which mean nothing
+// together unless they are joined.
+const guessedJoin = time.Minute
+
+func (s *stream) joinSpan() time.Duration {
+	if s.windows.Join == 0 && !s.whole {
+		return guessedJoin
+	}
+	return s.windows.Join
+}
+
+func isSingleMeasurement(values []float64) bool {
+	present := 0
+	for _, value := range values {
+		if !math.IsNaN(value) {
+			present++
+		}
+	}
+	return present == 1 && len(values) > 1
+}
+
+func (s *stream) stopGuessingJoins() {
+	if s.whole = true; s.windows.Join == 0 {
+		s.releaseJoins(never)
+	}
+}
 
 // A join is a sensor's reading while its measurements are still arriving, one per record.
 // It has the time of the first and the position of the last.
@@ -19,7 +47,7 @@ type join struct {
 // feature comes again, or when the next measurement is too far from it in time.
 func (s *stream) join(r row, values []float64) {
 	j := s.joins[r.sensor]
-	if j != nil && !j.takes(r, values, s.windows.Join.Microseconds()) {
+	if j != nil && !j.takes(r, values, s.joinSpan().Microseconds()) {
 		s.push(j.row, j.values)
 		j = nil
 	}

@@ -107,7 +107,7 @@ func anySettled(ranges []clustering.Range) bool {
 // tidy keeps the state bounded between windows.
 func (s *stream) tidy(now int64) {
 	if now != schemas.NoTime {
-		s.releaseJoins(now - s.windows.Join.Microseconds())
+		s.releaseJoins(now - s.joinSpan().Microseconds())
 	}
 	s.fleet.Evict(func(keep func(sensor int32)) {
 		for _, r := range slices.Concat(s.past.rows, s.open.rows, s.pendingJoins().rows) {

@@ -41,7 +41,8 @@ type Windows struct {
 	Overlap int
 	// MaxWait is how long Tick lets a window wait for records (0: for ever).
 	MaxWait time.Duration
-	// Join merges a sensor's readings that lie within this span and share no feature (0: none).
+	// Join merges a sensor's readings that lie within this span and share no feature. If it is 0,
+	// they are joined only for as long as none has come with several values.
 	Join time.Duration
 }
 

@@ -34,7 +34,9 @@ type stream struct {
 	// unread counts the open records that gave no reading.
 	unread tally
 	joins  map[int32]*join
-	clock  clock
+	// whole is set once a reading has come with several values, or all.
+	whole bool
+	clock clock
 	// due is the end of the earliest time window with an open reading. Readings before sealed are late.
 	due, sealed int64
 	// heard is when the last record came, on the clock of the keys.
@@ -74,7 +76,11 @@ func (s *stream) add(record *schemas.Record, batch *schemas.Batch, first int, no
 		for i := first; i < first+int(record.Readings); i++ {
 			r.time, r.sensor = batch.Times[i], s.fleet.Index(batch.Sensors[i])
 			s.clock.observe(r.sensor, r.time)
-			if values := batch.Values[i*width : (i+1)*width]; s.windows.Join > 0 {
+			values := batch.Values[i*width : (i+1)*width]
+			if !s.whole && !isSingleMeasurement(values) {
+				s.stopGuessingJoins()
+			}
+			if s.joinSpan() > 0 {
 				s.join(r, values)
 			} else {
 				s.push(r, values)
@@ -120,7 +126,7 @@ func (s *stream) tick(now time.Time) error {
 		s.opened, s.arrived = now, now
 	}
 	idle := now.Sub(s.arrived)
-	if idle >= max(s.windows.MaxWait, s.windows.Join) {
+	if idle >= max(s.windows.MaxWait, s.joinSpan()) {
 		s.releaseJoins(never)
 	}
 	if s.windows.Length > 0 {

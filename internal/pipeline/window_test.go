@@ -175,3 +175,16 @@ func TestSingleMeasurementsAreJoined(t *testing.T) {
 	require.Equal(t, []int64{6}, r.column(records))
 	require.InDeltaSlice(t, []float64{1, 2, 3, 4, 5, none, none, 6}, r.values, 0)
 }
+
+func TestJoiningIsGuessedOnlyWhileEveryRecordHasOneValue(t *testing.T) {
+	r, none := newRig(t, nil), math.NaN()
+	r.send("a", epoch, 1, none)
+	r.send("a", epoch, none, 2)
+	r.send("a", epoch, 3, none)
+	r.send("a", epoch, 4, 5)
+	r.restart()
+	r.send("a", epoch, 6, none)
+	r.send("a", epoch, none, 7)
+	r.flush()
+	require.InDeltaSlice(t, []float64{1, 2, 3, none, 4, 5, 6, none, none, 7}, r.values, 0)
+}

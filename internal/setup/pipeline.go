@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"escalier/clustering"
 	"escalier/config"
@@ -15,9 +14,6 @@ import (
 
 // firstAutoWindow is the size at which --window auto starts.
 const firstAutoWindow = 1000
-
-// measurementJoin is the join of records that the settings say hold one measurement each.
-const measurementJoin = time.Minute
 
 // maxWindowValues bounds the memory of a window, at 2 GiB of values.
 const maxWindowValues = 1 << 28
@@ -50,7 +46,7 @@ func Pipeline(settings *config.Settings, features []string, name string) (pipeli
 			})
 		},
 		Fingerprint: fmt.Sprintf("%q %v %v %v %v", features, settings.Model, settings.Algorithms, settings.Window, settings.Slide),
-		Windows:     windows(settings, len(features)),
+		Windows:     windows(settings.Windows, len(features)),
 		Sensors:     sensors.Options{Max: settings.MaxSensors, SilentAfter: settings.SilentAfter},
 		PerKey:      perKey,
 		MaxKeys:     settings.MaxKeys,
@@ -58,11 +54,7 @@ func Pipeline(settings *config.Settings, features []string, name string) (pipeli
 	}, nil
 }
 
-func windows(settings *config.Settings, features int) pipeline.Windows {
-	w := settings.Windows
-	if w.Join == 0 && settings.Measurement != "" {
-		w.Join = measurementJoin
-	}
+func windows(w config.Windows, features int) pipeline.Windows {
 	windows := pipeline.Windows{
 		Count: w.Window.Count, Auto: w.Window.Auto, Length: w.Window.Time,
 		Lateness: w.Lateness, MaxWait: w.MaxWait, Join: w.Join,
