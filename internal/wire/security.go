@@ -3,7 +3,6 @@ package wire
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -26,29 +25,11 @@ func newTLS(bus config.Bus) (*tls.Config, error) {
 	if !bus.TLS {
 		return nil, nil
 	}
-	settings := &tls.Config{ServerName: bus.TLSServerName}
-	if bus.TLSCA != "" {
-		authorities, err := os.ReadFile(bus.TLSCA)
-		if err != nil {
-			return nil, config.Invalid("tls-ca", "%v", err)
-		}
-		settings.RootCAs = x509.NewCertPool()
-		if !settings.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, config.Invalid("tls-ca", "%s holds no PEM certificate", bus.TLSCA)
-		}
+	settings, err := config.ClientTLS("tls", bus.TLSCA, bus.TLSCert, bus.TLSKey)
+	if err == nil {
+		settings.ServerName = bus.TLSServerName
 	}
-	if bus.TLSCert == "" {
-		return settings, nil
-	}
-	// Each handshake reads the files again, so a renewed certificate needs no restart.
-	settings.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-		certificate, err := tls.LoadX509KeyPair(bus.TLSCert, bus.TLSKey)
-		return &certificate, err
-	}
-	if _, err := settings.GetClientCertificate(nil); err != nil {
-		return nil, config.Invalid("tls-cert", "cannot be loaded with tls-key: %v", err)
-	}
-	return settings, nil
+	return settings, err
 }
 
 // newMechanism returns nil for a bus without SASL.
