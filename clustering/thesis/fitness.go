@@ -82,5 +82,5 @@ func (a *Algorithm) adaptVariance(candidate *individual) {
 }
 
 func (a *Algorithm) bounded(variance float64) float64 {
-	return min(max(variance, a.options.MinVariance), a.options.MaxVariance)
+	return min(max(variance, a.options.MinVariance*a.extent), a.options.MaxVariance*a.extent)
 }

@@ -6,7 +6,7 @@ import (
 	"escalier/clustering/internal/param"
 )
 
-// Options are the algorithm's parameters. Start from Defaults. Variances are in scaled units.
+// Options are the algorithm's parameters. Start from Defaults.
 type Options struct {
 	// Population is the number of window points and clones that evolve beside the prototypes.
 	Population int
@@ -16,7 +16,8 @@ type Options struct {
 	CloneShare float64
 	// WeightThreshold is T_w: an individual recognises the points whose weight exceeds it.
 	WeightThreshold float64
-	// MinVariance and MaxVariance bound σ². Without a floor, fitness diverges on a single point.
+	// MinVariance and MaxVariance bound σ², for features that span one unit.
+	// Without a floor, fitness diverges on a single point.
 	MinVariance, MaxVariance float64
 	// Extraction is f_ext, the least fitness of a prototype, as a share of the population's mean.
 	Extraction float64

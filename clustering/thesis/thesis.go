@@ -34,6 +34,10 @@ type Algorithm struct {
 	memory []individual
 	// seen is the weight of all points so far, which the prototypes together cannot exceed.
 	seen float64
+	// extent is the unit of the bounds on σ².
+	extent float64
+	// pending holds the points that no evolution has seen yet.
+	pending []float32
 
 	window    kernel.Set
 	distances []float32
@@ -51,6 +55,7 @@ func (a *Algorithm) Start(stream clustering.Stream) error {
 		options:  a.options,
 		features: stream.Features,
 		reach:    -2 * kernel.Log(a.options.WeightThreshold),
+		extent:   1,
 		source:   random.Source(stream.Seed),
 	}
 	a.rng = rand.New(&a.source)
@@ -65,10 +70,14 @@ func (a *Algorithm) Start(stream clustering.Stream) error {
 	return nil
 }
 
-// Learn runs the thesis's Algorithm 3 on one window.
-func (a *Algorithm) Learn(points clustering.Points) {
+// Learn leaves the work to Summarize, so that windows of a few points evolve together.
+func (a *Algorithm) Learn(points clustering.Points) { a.pending = append(a.pending, points.Values...) }
+
+// evolve runs the thesis's Algorithm 3 on one window.
+func (a *Algorithm) evolve(points []float32) {
 	a.window.Reset(a.features)
-	a.window.Append(points.Values)
+	a.window.Append(points)
+	a.stretch(points)
 	a.forget()
 
 	population := a.populate()
@@ -83,7 +92,7 @@ func (a *Algorithm) Learn(points clustering.Points) {
 	}
 	a.memory = a.extract(population)
 	if a.options.Refine {
-		a.refine(points.Values)
+		a.refine(points)
 	}
 }
 
@@ -130,7 +139,7 @@ func (a *Algorithm) populate() []individual {
 	for range sampled - clones {
 		center := make([]float32, a.features)
 		a.window.Get(a.rng.IntN(a.window.Len()), center)
-		population = append(population, individual{Genes: center, Traits: density{Variance: a.options.MinVariance}})
+		population = append(population, individual{Genes: center, Traits: density{Variance: a.bounded(0)}})
 	}
 	return population
 }
@@ -166,8 +175,12 @@ func (a *Algorithm) extract(population []individual) []individual {
 	return kept
 }
 
-// Summarize makes a cluster of each prototype, as wide as its niche.
+// Summarize evolves the new points, and makes a cluster of each prototype, as wide as its niche.
 func (a *Algorithm) Summarize() clustering.Summary {
+	if len(a.pending) > 0 {
+		a.evolve(a.pending)
+		a.pending = a.pending[:0]
+	}
 	var summary clustering.Summary
 	for i, prototype := range a.memory {
 		summary.Prototypes = append(summary.Prototypes, clustering.Prototype{
@@ -182,6 +195,7 @@ func (a *Algorithm) Summarize() clustering.Summary {
 
 // Rescale moves the prototypes. Their variances adapt in the next window.
 func (a *Algorithm) Rescale(change clustering.Rescaling) {
+	change.Apply(a.pending)
 	for _, prototype := range a.memory {
 		change.Apply(prototype.Genes)
 	}
@@ -189,7 +203,9 @@ func (a *Algorithm) Rescale(change clustering.Rescaling) {
 
 // State implements clustering.Algorithm.
 func (a *Algorithm) State(c *snapshot.Codec) {
-	c.Values(&a.source, &a.seen)
+	c.Values(&a.source, &a.seen, &a.extent)
+	snapshot.Slice(c, &a.pending)
+	c.Require(len(a.pending)%a.features == 0, "number of features")
 	snapshot.Each(c, &a.memory, func(prototype *individual) {
 		snapshot.Slice(c, &prototype.Genes)
 		c.Values(&prototype.Traits, &prototype.Rates)

@@ -62,7 +62,7 @@ func (e *Evolution[F, T]) challenge(rng *rand.Rand, parent *Individual[F, T], ma
 	e.child.Traits = parent.Traits
 	operator := e.Breed(rng, e.child.Genes, parent, mates)
 
-	learningRate := rng.Float64()
+	learningRate := float64(rng.Float64())
 	if !e.Fitter(&e.child, parent) {
 		parent.Rates.scale(operator, 1-learningRate, len(e.Operators))
 		parent.failures++

@@ -7,7 +7,7 @@ import "math/rand/v2"
 func GaussianMutation[F Float, T any](deviation func(parent *T) F) Operator[F, T] {
 	return func(rng *rand.Rand, child []F, parent, _ *Individual[F, T]) {
 		copy(child, parent.Genes)
-		child[rng.IntN(len(child))] += F(F(normal(rng)) * deviation(&parent.Traits))
+		child[rng.IntN(len(child))] += F(F(normal(rng)) * deviation(&parent.Traits)) //nolint:unconvert // It prevents fusing.
 	}
 }
 
@@ -17,7 +17,7 @@ func GaussianMutation[F Float, T any](deviation func(parent *T) F) Operator[F, T
 func LinearCrossover[F Float, T any](rng *rand.Rand, child []F, parent, mate *Individual[F, T]) {
 	share := F(rng.Float64() / 2)
 	for i, gene := range parent.Genes {
-		child[i] = gene + F(share*(mate.Genes[i]-gene))
+		child[i] = gene + F(share*(mate.Genes[i]-gene)) //nolint:unconvert // It prevents fusing.
 	}
 }
 
