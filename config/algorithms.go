@@ -14,20 +14,22 @@ type Algorithms struct {
 	Generations     int     `key:"generations" default:"30" min:"0" max:"10000" for:"escalier-thesis" help:"escalier-thesis: generations per window."`
 	CloneShare      float64 `key:"clone-share" default:"0.4" min:"0" max:"0.9" for:"escalier-thesis" help:"escalier-thesis: share of the population that is cloned from the prototypes."`
 	WeightThreshold float64 `key:"weight-threshold" default:"0.3" min:"0.001" max:"0.999" for:"escalier-thesis" help:"escalier-thesis: weight above which an individual recognises a point."`
-	MinVariance     float64 `key:"min-variance" default:"0.0005" min:"1e-12" max:"1e12" for:"escalier-thesis" help:"escalier-thesis: least variance of an individual, in scaled units."`
-	MaxVariance     float64 `key:"max-variance" default:"0.05" min:"1e-12" max:"1e12" for:"escalier-thesis" help:"escalier-thesis: greatest variance of an individual, in scaled units."`
+	MinVariance     float64 `key:"min-variance" default:"0.0005" min:"1e-12" max:"1e12" for:"escalier-thesis" help:"escalier-thesis: least variance of an individual, for features that span one unit."`
+	MaxVariance     float64 `key:"max-variance" default:"0.05" min:"1e-12" max:"1e12" for:"escalier-thesis" help:"escalier-thesis: greatest variance of an individual, for features that span one unit."`
 	Extraction      float64 `key:"extraction" default:"0.25" min:"0" max:"1" for:"escalier-thesis" help:"escalier-thesis: least fitness of a prototype, as a share of the population's mean."`
 	Niche           float64 `key:"niche" default:"13.8" min:"0.1" max:"1000" for:"escalier-thesis" help:"escalier-thesis: squared width of a niche, in variances."`
 	Retention       float64 `key:"retention" default:"1" min:"0" max:"1" for:"escalier-thesis" help:"escalier-thesis: share of a prototype's weight that outlives a window."`
 	Refine          bool    `key:"refine" default:"false" for:"escalier-thesis" help:"escalier-thesis: polish the prototypes with the maximal density estimator."`
 
 	Epsilon       float64 `key:"epsilon" default:"0" min:"0" max:"1e12" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: greatest radius of a micro-cluster, in scaled units (0: estimated from the data)."`
-	Mu            float64 `key:"mu" default:"6" min:"1" max:"1e6" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: weight above which a micro-cluster is a core."`
-	Beta          float64 `key:"beta" default:"0.4" min:"0" max:"1" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: share of mu above which a micro-cluster is no outlier."`
-	Reach         float64 `key:"reach" default:"3" min:"1" max:"100" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: distance within which micro-clusters connect, in multiples of epsilon."`
-	Horizon       int     `key:"horizon" default:"1500" min:"10" max:"10000000" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: readings remembered. sdstream keeps the last so many; in the others weight fades by a factor e over so many."`
+	Mu            float64 `key:"mu" default:"7" min:"1" max:"1e6" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: weight above which a micro-cluster is a core."`
+	Beta          float64 `key:"beta" default:"0.3" min:"0" max:"1" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: share of mu above which a micro-cluster is no outlier."`
+	Reach         float64 `key:"reach" default:"0" min:"0" max:"100" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: distance within which micro-clusters are neighbours, in multiples of their radius (0: estimated from the data)."`
+	NeighborShare float64 `key:"neighbor-share" default:"1" min:"0" max:"1" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: share of its neighbours' weight that counts towards making a micro-cluster a core."`
+	Horizon       int     `key:"horizon" default:"750" min:"10" max:"10000000" for:"denstream rdenstream cdenstream" help:"DenStream family but sdstream: readings over which a weight fades by a factor e."`
 	MicroClusters int     `key:"micro-clusters" default:"1024" min:"8" max:"4096" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: most micro-clusters that are kept."`
 
+	Last           int          `key:"last" default:"1500" min:"10" max:"10000000" for:"sdstream" help:"sdstream: number of newest readings that count."`
 	HistogramError float64      `key:"histogram-error" default:"0.2" min:"0.01" max:"1" for:"sdstream" help:"sdstream: share by which a micro-cluster's count may exceed the truth."`
 	History        int          `key:"history" default:"256" min:"0" max:"100000" for:"rdenstream" help:"rdenstream: most pruned micro-clusters that are kept for the retrospect."`
 	MustLink       []SensorPair `key:"must-link" for:"cdenstream" help:"cdenstream: pairs of sensors, as A:B, that are always one cluster."`
@@ -40,8 +42,6 @@ func (a *Algorithms) settle() error {
 		return Invalid("max-variance", "%v is below min-variance, %v", a.MaxVariance, a.MinVariance)
 	case a.Beta*a.Mu <= 1:
 		return Invalid("beta", "%v times mu, %v, must exceed 1, the weight of one reading", a.Beta, a.Mu)
-	case a.Mu >= float64(a.Horizon):
-		return Invalid("mu", "%v must be below the horizon, %d, which is the weight of all readings together", a.Mu, a.Horizon)
 	}
 	return nil
 }

@@ -7,6 +7,10 @@ import (
 	"escalier/clustering/internal/micro"
 )
 
+// borderShare is the part of a sensor's readings that may lie on the wrong side of a cannot-link
+// without a warning. Wherever two sensors' readings touch, some do.
+const borderShare = 0.15
+
 // A partition is built by C-DBSCAN: the joins of DBSCAN and of the must-links, except those that
 // would break a cannot-link.
 type partition struct {
@@ -24,13 +28,14 @@ func newPartition(graph *micro.Graph, rules *rules) *partition {
 // stake returns the claims that can stand. A micro-cluster cannot be divided, so where it holds
 // both sensors of a cannot-link, it goes to the one with more weight in it.
 func (p *partition) stake(claims []claim) []claim {
+	lost := make([]float64, len(p.rules.sensors))
 	return slices.DeleteFunc(claims, func(k claim) bool {
 		team := []int{p.rules.team[k.tag]}
 		pair, forbidden := p.rules.forbids(p.teams[k.node], team)
-		if forbidden {
-			p.warn(pair, "some of their readings fall in one micro-cluster")
-		} else {
+		if !forbidden {
 			p.teams[k.node] = union(p.teams[k.node], team)
+		} else if lost[k.tag] += k.share; lost[k.tag] > borderShare {
+			p.warn(pair, "many of their readings fall in the same micro-clusters")
 		}
 		return forbidden
 	})

@@ -42,7 +42,8 @@ type constrained struct {
 // A claim says that a potential micro-cluster holds a sensor's readings.
 type claim struct {
 	tag, node int
-	weight    float64
+	// share is weight as a part of all the sensor's claims.
+	weight, share float64
 }
 
 // claims lists the claims in force, heaviest first, and the sensors that have none.
@@ -52,14 +53,18 @@ func (c *constrained) claims() (all []claim, absent []string) {
 		var sum, squares float64
 		for node := range c.Potential.Clusters {
 			if weights := c.Potential.Clusters[node].Age.Tagged; tag < len(weights) && weights[tag] >= leastClaim {
-				own = append(own, claim{tag, node, weights[tag]})
+				own = append(own, claim{tag: tag, node: node, weight: weights[tag]})
 				sum, squares = sum+weights[tag], squares+float64(weights[tag]*weights[tag])
 			}
 		}
 		if own == nil {
 			absent = append(absent, sensor)
 		}
-		all = append(all, slices.DeleteFunc(own, func(k claim) bool { return k.weight < strayShare*squares/sum })...)
+		for _, k := range own {
+			if k.share = k.weight / sum; k.weight >= strayShare*squares/sum {
+				all = append(all, k)
+			}
+		}
 	}
 	slices.SortFunc(all, func(a, b claim) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), a.node-b.node, a.tag-b.tag)
@@ -81,7 +86,7 @@ func (c *constrained) Summarize() clustering.Summary {
 		warnings = append(warnings, fmt.Sprintf("the constraints on sensors %q have no effect: no recent reading of theirs is in a dense region", absent))
 	}
 	slices.Sort(warnings)
-	_ = slices.Compact(warnings)
+	summary.Warnings, summary.Binding = slices.Compact(warnings), len(claims) > 0
 	return summary
 }
 

@@ -114,7 +114,7 @@ func (fresh Factory) ignoresReading(t *testing.T) {
 func (fresh Factory) ignoresUnits(t *testing.T) {
 	factor, shift := []float64{1024, 1.0 / 64}, []float64{-1 << 20, 300}
 	stream := eventful().Map(func(_, _ int, x float64) float64 { return math.Round(x*(1<<20)) / (1 << 20) })
-	converted := stream.Map(func(_, f int, x float64) float64 { return x*factor[f] + shift[f] })
+	converted := stream.Map(func(_, f int, x float64) float64 { return float64(x*factor[f]) + shift[f] })
 
 	want := Learn(t, fresh(), stream, 600)
 	for i, got := range Learn(t, fresh(), converted, 600) {

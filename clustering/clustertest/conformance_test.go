@@ -26,7 +26,7 @@ func TestEveryAlgorithmConforms(t *testing.T) {
 		"thesis":         func() clustering.Algorithm { return thesis.New(quick) },
 		"thesis refined": func() clustering.Algorithm { return thesis.New(refined) },
 		"denstream":      func() clustering.Algorithm { return denstream.New(density) },
-		"sdstream":       func() clustering.Algorithm { return sdstream.New(density, sdstream.DefaultTolerance) },
+		"sdstream":       func() clustering.Algorithm { return sdstream.New(sdstream.Defaults(), sdstream.DefaultTolerance) },
 		"rdenstream":     func() clustering.Algorithm { return rdenstream.New(density, rdenstream.DefaultHistory) },
 		"cdenstream":     func() clustering.Algorithm { return cdenstream.New(density, constraints) },
 	} {

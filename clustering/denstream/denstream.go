@@ -8,7 +8,8 @@ import (
 )
 
 // Options are the parameters of DenStream, which sdstream, rdenstream and cdenstream take as well:
-// Epsilon (zero estimates it), Mu, Beta, Reach, Horizon and Capacity. Start from Defaults.
+// Epsilon and Reach (zero estimates them), Mu, Beta, NeighborShare, Horizon and Capacity.
+// Start from Defaults.
 type Options = micro.Options
 
 // Defaults returns parameters that need no knowledge of the stream.

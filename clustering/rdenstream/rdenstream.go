@@ -3,6 +3,7 @@
 package rdenstream
 
 import (
+	"cmp"
 	"slices"
 
 	"escalier/clustering"
@@ -45,9 +46,13 @@ func (r *retrospective) Initialize(options micro.Options, features int, points c
 	r.Fading.Initialize(options, features, points)
 }
 
-func (r *retrospective) keep(pruned micro.Feature) {
-	r.history = append(r.history, entry{pruned, r.Now})
-	r.history = r.history[max(0, len(r.history)-r.size):]
+// keep adds to the buffer, which overflows at its oldest and then its lightest.
+func (r *retrospective) keep(pruned []micro.Feature) {
+	slices.SortFunc(pruned, func(a, b micro.Feature) int { return cmp.Compare(a.Weight, b.Weight) })
+	for _, feature := range pruned {
+		r.history = append(r.history, entry{feature, r.Now})
+	}
+	r.history = slices.Delete(r.history, 0, max(0, len(r.history)-r.size))
 }
 
 // Summarize runs the retrospect phase before the offline one.

@@ -30,6 +30,16 @@ func (h *histogram) push(b bucket, perSize int, spare *[][]float64) {
 	}
 }
 
+// arrange makes a histogram of buckets in any order, such as those of two micro-clusters.
+func (h *histogram) arrange(perSize int, spare *[][]float64) {
+	buckets := *h
+	slices.SortFunc(buckets, func(a, b bucket) int { return a.newest - b.newest })
+	*h = nil
+	for _, b := range buckets {
+		h.push(b, perSize, spare)
+	}
+}
+
 // oldestOfSize counts the buckets of a size and finds the oldest two.
 func (h histogram) oldestOfSize(size float64) (count, oldest, second int) {
 	for i := len(h) - 1; i >= 0; i-- {

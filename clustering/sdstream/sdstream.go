@@ -3,7 +3,6 @@
 package sdstream
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -16,6 +15,14 @@ import (
 
 // DefaultTolerance is a good trade of memory for precision.
 const DefaultTolerance = 0.2
+
+// Defaults returns DenStream's parameters with twice the horizon, since a fading mean of that many
+// points is as steady as a plain mean of twice as many.
+func Defaults() denstream.Options {
+	options := denstream.Defaults()
+	options.Horizon *= 2
+	return options
+}
 
 // sweeps is the number of times per window's length that old buckets are dropped, beside before
 // every summary.
@@ -41,22 +48,35 @@ type sliding struct {
 func (s *sliding) Initialize(options micro.Options, features int, points clustering.Points) {
 	s.Reset(options, features)
 	s.spare = nil
-	s.Insert(points)
+	ones := slices.Repeat([]float64{1}, len(points.Values)/features)
+	s.Seed(points.Values, ones, func(c *cluster, row int) {
+		c.Age = append(c.Age, s.single(points.Values[row*features:][:features], row+1))
+	})
+	for _, pool := range s.Pools() {
+		for i := range pool.Clusters {
+			pool.Clusters[i].Age.arrange(s.perSize, &s.spare)
+		}
+	}
+	s.expire()
+	s.makeRoom()
+}
+
+// single returns the bucket of one point.
+func (s *sliding) single(point []float32, time int) bucket {
+	b := bucket{newest: time}
+	if last := len(s.spare) - 1; last >= 0 {
+		b.Center, s.spare = s.spare[last], s.spare[:last]
+	}
+	b.SetPoint(point, 1)
+	return b
 }
 
 func (s *sliding) Insert(points clustering.Points) {
 	period := max(1, s.Horizon/sweeps)
 	for point := range slices.Chunk(points.Values, s.Features) {
-		if s.Excess() > 0 {
-			s.makeRoom()
-		}
+		s.makeRoom()
 		s.Now++
-		single := bucket{newest: s.Now}
-		if last := len(s.spare) - 1; last >= 0 {
-			single.Center, s.spare = s.spare[last], s.spare[:last]
-		}
-		single.SetPoint(point, 1)
-		s.Place(point, 1).Age.push(single, s.perSize, &s.spare)
+		s.Place(point, 1).Age.push(s.single(point, s.Now), s.perSize, &s.spare)
 		if s.Now%period == 0 {
 			s.expire()
 		}
@@ -96,6 +116,9 @@ func (s *sliding) drop(c *cluster, buckets int) {
 // evicts those that have gone longest without a point.
 func (s *sliding) makeRoom() {
 	excess := s.Excess()
+	if excess == 0 {
+		return
+	}
 	for _, pool := range s.Pools() {
 		excess -= s.mergeNearest(pool, excess)
 	}
@@ -114,7 +137,9 @@ func (s *sliding) mergeNearest(pool *micro.Pool[histogram], pairs int) int {
 		if used[link.A] || used[link.B] || !into.Fits(&from.Feature, float64(link.Distance), s.Epsilon) {
 			continue
 		}
-		s.merge(into, from)
+		into.Add(&from.Feature)
+		into.Age = append(into.Age, from.Age...)
+		into.Age.arrange(s.perSize, &s.spare)
 		pool.Moved(link.A)
 		used[link.A], used[link.B], emptied = true, true, append(emptied, link.B)
 	}
@@ -123,17 +148,6 @@ func (s *sliding) mergeNearest(pool *micro.Pool[histogram], pairs int) int {
 		pool.Take(i)
 	}
 	return len(emptied)
-}
-
-// merge interleaves the buckets of two micro-clusters by time.
-func (s *sliding) merge(into, from *cluster) {
-	buckets := slices.Concat(into.Age, from.Age)
-	slices.SortFunc(buckets, func(a, b bucket) int { return cmp.Compare(a.newest, b.newest) })
-	into.Add(&from.Feature)
-	into.Age = into.Age[:0]
-	for _, b := range buckets {
-		into.Age.push(b, s.perSize, &s.spare)
-	}
 }
 
 func (s *sliding) Summarize() clustering.Summary {

@@ -17,23 +17,30 @@ func Algorithm(settings *config.Settings) (clustering.Algorithm, error) {
 		return nil, err
 	}
 	parameters := &settings.Algorithms
+	density := densityOptions(parameters)
+	if settings.Algorithm == "sdstream" {
+		density.Horizon = parameters.Last
+	}
+	if density.Mu >= float64(density.Horizon) {
+		return nil, config.Invalid("mu", "%v must be below %d, the weight of all readings together (horizon or last)", density.Mu, density.Horizon)
+	}
 	switch settings.Algorithm {
 	case "escalier":
 		return escalier.New(), nil
 	case "escalier-thesis":
 		return thesis.New(thesisOptions(parameters)), nil
 	case "denstream":
-		return denstream.New(densityOptions(parameters)), nil
+		return denstream.New(density), nil
 	case "sdstream":
-		return sdstream.New(densityOptions(parameters), parameters.HistogramError), nil
+		return sdstream.New(density, parameters.HistogramError), nil
 	case "rdenstream":
-		return rdenstream.New(densityOptions(parameters), parameters.History), nil
+		return rdenstream.New(density, parameters.History), nil
 	case "cdenstream":
 		constraints := cdenstream.Constraints{MustLink: pairs(parameters.MustLink), CannotLink: pairs(parameters.CannotLink)}
 		if err := constraints.Validate(); err != nil {
 			return nil, config.Invalid("cannot-link", "%v", err)
 		}
-		return cdenstream.New(densityOptions(parameters), constraints), nil
+		return cdenstream.New(density, constraints), nil
 	}
 	return nil, config.Invalid("algorithm", "%q is unknown", settings.Algorithm)
 }
@@ -48,7 +55,8 @@ func thesisOptions(p *config.Algorithms) thesis.Options {
 
 func densityOptions(p *config.Algorithms) denstream.Options {
 	return denstream.Options{
-		Epsilon: p.Epsilon, Mu: p.Mu, Beta: p.Beta, Reach: p.Reach, Horizon: p.Horizon, Capacity: p.MicroClusters,
+		Epsilon: p.Epsilon, Mu: p.Mu, Beta: p.Beta, Reach: p.Reach, NeighborShare: p.NeighborShare,
+		Horizon: p.Horizon, Capacity: p.MicroClusters,
 	}
 }
 

@@ -2,7 +2,6 @@ package micro
 
 import (
 	"math"
-	"slices"
 
 	"escalier/clustering"
 	"escalier/clustering/internal/kernel"
@@ -25,8 +24,8 @@ type Fading struct {
 	Space[Faded]
 	// Tags, if set, numbers the sources whose weight is followed in Faded.Tagged.
 	Tags map[string]int
-	// Discard, if set, is handed every micro-cluster that is pruned.
-	Discard func(Feature)
+	// Discard, if set, is handed the micro-clusters that each pruning drops.
+	Discard func([]Feature)
 
 	// unit is the weight of the newest point, and growth its ratio to the one before.
 	unit, growth float64
@@ -34,65 +33,22 @@ type Fading struct {
 	period int
 }
 
-// Initialize starts afresh from the first points. Each that has βμ of weight within ε among those
-// still uncovered forms a potential micro-cluster with them; the rest are placed one by one.
+// Initialize starts afresh from the first points.
 func (f *Fading) Initialize(options Options, features int, points clustering.Points) {
 	f.Reset(options, features)
 	f.growth = kernel.Exp(1 / float64(f.Horizon))
 	f.period = int(math.Ceil(float64(f.Horizon) * kernel.Log(f.potential()/(f.potential()-1))))
 
-	rows := slices.Collect(slices.Chunk(points.Values, features))
-	weights := make([]float64, len(rows))
-	f.unit, f.Now = 1, len(rows)
+	weights := make([]float64, len(points.Values)/features)
+	f.unit = 1
 	for i := range weights {
 		f.unit *= f.growth
 		weights[i] = f.unit
 	}
-	covered := cover(points.Values, features, weights, f.Epsilon, f.potential()*f.unit, func(members []int) {
-		f.makeRoom()
-		var cluster Cluster[Faded]
-		cluster.Center = convert(cluster.Center, rows[members[0]])
-		for _, i := range members {
-			f.point.SetPoint(rows[i], weights[i])
-			cluster.Add(&f.point)
-			f.record(&cluster.Age, points.Sources, i, weights[i])
-		}
-		f.Potential.Add(cluster)
+	f.Seed(points.Values, weights, func(cluster *Cluster[Faded], row int) {
+		f.record(&cluster.Age, points.Sources, row, weights[row])
 	})
-	for i, row := range rows {
-		if !covered[i] {
-			f.makeRoom()
-			f.record(&f.Place(row, weights[i]).Age, points.Sources, i, weights[i])
-		}
-	}
-}
-
-// cover calls found with each neighbourhood of uncovered points that weighs at least enough, and
-// reports which points it covered.
-func cover(points []float32, features int, weights []float64, radius, enough float64, found func(members []int)) []bool {
-	set, covered := kernel.NewSet(features), make([]bool, len(weights))
-	set.Append(points)
-	var distances []float32
-	var members []int
-	for seed := range covered {
-		if covered[seed] {
-			continue
-		}
-		distances, members = set.Distances(points[seed*features:], distances), members[:0]
-		weight, limit := 0.0, float32(radius*radius)
-		for i, distance := range distances {
-			if distance <= limit && !covered[i] {
-				members, weight = append(members, i), weight+weights[i]
-			}
-		}
-		if weight >= enough {
-			for _, i := range members {
-				covered[i] = true
-			}
-			found(members)
-		}
-	}
-	return covered
+	f.makeRoom()
 }
 
 // Insert learns points one by one.
@@ -101,11 +57,11 @@ func (f *Fading) Insert(points clustering.Points) {
 		f.makeRoom()
 		f.Now++
 		f.unit *= f.growth
-		cluster := f.Place(points.Values[i*f.Features:][:f.Features], f.unit)
-		f.record(&cluster.Age, points.Sources, i, f.unit)
 		if f.Now%f.period == 0 {
 			f.prune()
 		}
+		cluster := f.Place(points.Values[i*f.Features:][:f.Features], f.unit)
+		f.record(&cluster.Age, points.Sources, i, f.unit)
 	}
 }
 
@@ -145,11 +101,14 @@ func (f *Fading) Settle() {
 // one point for every Tp of their life.
 func (f *Fading) prune() {
 	f.Settle()
-	f.discard(&f.Potential, func(c *Cluster[Faded]) bool { return c.Weight < f.potential() })
+	pruned := remove(nil, &f.Potential, func(c *Cluster[Faded]) bool { return c.Weight < f.potential() })
 	fade := kernel.Exp(-float64(f.period) / float64(f.Horizon))
-	f.discard(&f.Outliers, func(c *Cluster[Faded]) bool {
+	pruned = remove(pruned, &f.Outliers, func(c *Cluster[Faded]) bool {
 		return c.Weight < (1-float64(c.Age.First*fade))/(1-fade)
 	})
+	if f.Discard != nil {
+		f.Discard(pruned)
+	}
 }
 
 // makeRoom drops the lightest micro-clusters of a full space.
@@ -159,15 +118,14 @@ func (f *Fading) makeRoom() {
 	}
 }
 
-func (f *Fading) discard(pool *Pool[Faded], unwanted func(*Cluster[Faded]) bool) {
+// remove takes the unwanted micro-clusters out of a pool, and appends them to pruned.
+func remove(pruned []Feature, pool *Pool[Faded], unwanted func(*Cluster[Faded]) bool) []Feature {
 	for i := len(pool.Clusters) - 1; i >= 0; i-- {
-		if !unwanted(&pool.Clusters[i]) {
-			continue
-		}
-		if cluster := pool.Take(i); f.Discard != nil {
-			f.Discard(cluster.Feature)
+		if unwanted(&pool.Clusters[i]) {
+			pruned = append(pruned, pool.Take(i).Feature)
 		}
 	}
+	return pruned
 }
 
 // Summarize runs the offline phase on the weights of the present.

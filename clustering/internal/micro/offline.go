@@ -2,6 +2,8 @@ package micro
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"escalier/clustering"
 )
@@ -9,6 +11,10 @@ import (
 // outlierDistance is the distance from a micro-cluster, in multiples of ε, beyond which a point is
 // an outlier. A flat disc of root-mean-square radius ε ends at 1.4ε.
 const outlierDistance = 2
+
+// leastRadius is the radius, in multiples of ε, that is assumed of a micro-cluster whose own is
+// smaller. A few points say little about the region that they stand for.
+const leastRadius = 0.72
 
 // A Graph is the input of DBSCAN and the partition that it builds. Its nodes are the indices of the
 // potential micro-clusters.
@@ -21,14 +27,21 @@ type Graph struct {
 	parent []int
 }
 
-// Graph links the potential micro-clusters, each still on its own. It is valid until the next call.
+// Graph finds the cores and links them, each still on its own. It is valid until the next call.
 func (s *Space[T]) Graph() *Graph {
-	g, clusters := &s.graph, s.Potential.Clusters
-	g.Clustered, g.parent, g.Cores, g.Borders = g.Clustered[:0], g.parent[:0], g.Cores[:0], g.Borders[:0]
-	for i := range clusters {
-		g.Clustered, g.parent = append(g.Clustered, clusters[i].Weight > s.Mu), append(g.parent, i)
+	clusters, links := s.Potential.Clusters, s.neighbors()
+	around := make([]float64, len(clusters))
+	for _, link := range links {
+		around[link.A] += clusters[link.B].Weight
+		around[link.B] += clusters[link.A].Weight
 	}
-	for _, link := range s.Potential.Neighbors(s.Reach * s.Epsilon) {
+	g := &s.graph
+	*g = Graph{g.Clustered[:0], g.Cores[:0], g.Borders[:0], g.parent[:0]}
+	for i := range clusters {
+		g.Clustered = append(g.Clustered, clusters[i].Weight+float64(s.NeighborShare*around[i]) > s.Mu)
+		g.parent = append(g.parent, i)
+	}
+	for _, link := range links {
 		switch a, b := g.Clustered[link.A], g.Clustered[link.B]; {
 		case a && b:
 			g.Cores = append(g.Cores, link)
@@ -39,6 +52,19 @@ func (s *Space[T]) Graph() *Graph {
 		}
 	}
 	return g
+}
+
+// neighbors links the potential micro-clusters that lie within the reach times their mean radius,
+// which counts as at least leastRadius and at most ε.
+func (s *Space[T]) neighbors() []Link {
+	radii := make([]float64, len(s.Potential.Clusters))
+	for i, cluster := range s.Potential.Clusters {
+		radii[i] = math.Sqrt(cluster.Scatter / cluster.Weight)
+	}
+	return slices.DeleteFunc(s.Potential.Neighbors(s.Reach*s.Epsilon), func(link Link) bool {
+		limit := s.Reach * max(leastRadius*s.Epsilon, (radii[link.A]+radii[link.B])/2)
+		return float64(link.Distance) > limit*limit
+	})
 }
 
 // Root returns the node that stands for i's part of the partition.
@@ -92,11 +118,8 @@ func (s *Space[T]) Publish(g *Graph) clustering.Summary {
 }
 
 func (s *Space[T]) whyEmpty() string {
-	switch {
-	case float64(s.Horizon) <= s.Mu:
-		return fmt.Sprintf("a core must weigh more than mu (%v), but the horizon remembers only %d points", s.Mu, s.Horizon)
-	case float64(s.Now) <= 2*s.Mu:
+	if float64(s.Now) <= 2*s.Mu {
 		return fmt.Sprintf("too few points so far: a core must weigh more than mu (%v)", s.Mu)
 	}
-	return fmt.Sprintf("no micro-cluster of radius epsilon (%.1g) weighs more than mu (%v): raise epsilon or horizon, or lower mu", s.Epsilon, s.Mu)
+	return fmt.Sprintf("no micro-cluster of radius epsilon (%.1g) weighs more than mu (%v): raise epsilon or lower mu", s.Epsilon, s.Mu)
 }

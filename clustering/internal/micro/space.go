@@ -10,7 +10,7 @@ import (
 
 // A Space holds a stream's potential and outlier micro-clusters.
 type Space[T any] struct {
-	// Options has the ε in force, whether given or estimated.
+	// Options has the ε and the reach in force, whether given or estimated.
 	Options
 	Features            int
 	Potential, Outliers Pool[T]
@@ -29,8 +29,8 @@ func (s *Space[T]) Reset(options Options, features int) {
 	}
 }
 
-// SetEpsilon changes ε. Micro-clusters that are now too wide take in no more points.
-func (s *Space[T]) SetEpsilon(epsilon float64) { s.Epsilon = epsilon }
+// Tune changes ε and the reach. Micro-clusters that are now too wide take in no more points.
+func (s *Space[T]) Tune(epsilon, reach float64) { s.Epsilon, s.Reach = epsilon, reach }
 
 // Pools lists both pools, the outliers first.
 func (s *Space[T]) Pools() [2]*Pool[T] { return [2]*Pool[T]{&s.Outliers, &s.Potential} }

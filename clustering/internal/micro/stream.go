@@ -3,7 +3,6 @@ package micro
 import (
 	"cmp"
 	"errors"
-	"math"
 
 	"escalier/clustering"
 	"escalier/clustering/snapshot"
@@ -12,8 +11,8 @@ import (
 const (
 	// sampleSize is the number of points that initialise the micro-clusters and estimate ε.
 	sampleSize = 1000
-	// tuningPeriod is the number of points between estimates of ε.
-	tuningPeriod = 4 * sampleSize
+	// tuningPeriod is the number of points between estimates of ε, and tuningRate the say of each.
+	tuningPeriod, tuningRate = 4 * sampleSize, 0.6
 	// compactCapacity caps the micro-clusters of a compact model.
 	compactCapacity = 256
 )
@@ -23,7 +22,7 @@ type Online interface {
 	// Initialize forgets everything and learns the stream's first points, if any.
 	Initialize(options Options, features int, points clustering.Points)
 	Insert(points clustering.Points)
-	SetEpsilon(epsilon float64)
+	Tune(epsilon, reach float64)
 	Summarize() clustering.Summary
 	Rescale(change clustering.Rescaling)
 	State(c *snapshot.Codec)
@@ -37,7 +36,7 @@ type stream struct {
 	invalid  error
 	features int
 
-	// options has the ε in force.
+	// options has the ε and the reach in force.
 	options Options
 	// sample holds the newest points, and their sources until initialisation.
 	sample clustering.Points
@@ -79,7 +78,7 @@ func (s *stream) Learn(points clustering.Points) {
 			s.online.Insert(part)
 		}
 		if s.seen%tuningPeriod == 0 {
-			s.setEpsilon(math.Sqrt(s.options.Epsilon * s.epsilon()))
+			s.tune(s.resolution().towards(estimate(s.sample.Values, s.features), tuningRate))
 		}
 	}
 }
@@ -110,26 +109,21 @@ func (s *stream) remember(points clustering.Points) {
 }
 
 func (s *stream) initialize() {
-	s.options.Epsilon = s.epsilon()
+	s.tune(estimate(s.sample.Values, s.features))
 	s.online.Initialize(s.options, s.features, s.sample)
 }
 
-// epsilon returns the given ε, or else the one that suits the sample.
-func (s *stream) epsilon() float64 {
-	if s.given.Epsilon > 0 || s.seen == 0 {
-		return s.given.Epsilon
-	}
-	return estimateEpsilon(s.sample.Values, s.features)
+// tune adopts an estimate for whichever of ε and the reach was not given.
+func (s *stream) tune(r resolution) {
+	s.options.Epsilon, s.options.Reach = cmp.Or(s.given.Epsilon, r.epsilon), cmp.Or(s.given.Reach, r.reach)
+	s.online.Tune(s.options.Epsilon, s.options.Reach)
 }
 
-func (s *stream) setEpsilon(estimate float64) {
-	s.options.Epsilon = cmp.Or(s.given.Epsilon, estimate)
-	s.online.SetEpsilon(s.options.Epsilon)
-}
+func (s *stream) resolution() resolution { return resolution{s.options.Epsilon, s.options.Reach} }
 
 // Summarize does not wait for a full sample: until then it initialises from what there is.
 func (s *stream) Summarize() clustering.Summary {
-	if s.seen < sampleSize {
+	if s.seen > 0 && s.seen < sampleSize {
 		s.initialize()
 	}
 	return s.online.Summarize()
@@ -138,15 +132,17 @@ func (s *stream) Summarize() clustering.Summary {
 func (s *stream) Rescale(change clustering.Rescaling) {
 	change.Apply(s.sample.Values)
 	s.online.Rescale(change)
-	s.setEpsilon(s.epsilon())
+	if s.seen >= sampleSize {
+		s.tune(estimate(s.sample.Values, s.features))
+	}
 }
 
 func (s *stream) State(c *snapshot.Codec) {
 	snapshot.Slice(c, &s.sample.Values)
 	snapshot.Each(c, &s.sample.Sources, func(source *string) { c.Values(source) })
-	c.Values(&s.seen, &s.options.Epsilon)
+	c.Values(&s.seen, &s.options.Epsilon, &s.options.Reach)
 	c.Require(len(s.sample.Values) == min(s.seen, sampleSize)*s.features, "sample size")
 	c.Require(s.seen >= sampleSize || len(s.sample.Sources) == s.seen, "number of sources")
-	s.setEpsilon(s.options.Epsilon)
+	s.tune(s.resolution())
 	s.online.State(c)
 }
