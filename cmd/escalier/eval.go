@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"escalier/internal/eval"
 	"escalier/internal/eval/picture"
 	"escalier/internal/files"
-	"escalier/internal/pipeline"
 	"escalier/internal/setup"
 )
 
@@ -28,20 +28,22 @@ func evaluate(cmd *cobra.Command, settings *config.Settings, args []string) erro
 	if err := checkEval(settings, args[0]); err != nil {
 		return err
 	}
-	data, options, err := loadLabelled(cmd, settings, args[0])
-	if err != nil {
-		return err
-	}
 	bar := newProgress(cmd.ErrOrStderr(), "clustering")
-	observers := []eval.Observer{func(_ *pipeline.Closed, row int) { bar.update(int64(row), int64(len(data.Rows))) }}
-	story, err := newStory(settings.PlotFeatures, data)
+	defer bar.clear()
+	reader, err := files.Open(args[0], settings.Input, settings.File, bar.update)
 	if err != nil {
 		return err
 	}
+	defer reader.Close()
+	story, err := newStory(settings.PlotFeatures, reader.Features())
+	if err != nil {
+		return err
+	}
+	var observers []eval.Observer
 	if settings.Plot != "" {
 		observers = append(observers, story.Observe)
 	}
-	report, err := eval.Run(cmd.Context(), data, options, settings.NoiseLabel, observers...)
+	report, err := scoreSource(cmd.Context(), settings, reader, observers)
 	bar.clear()
 	if errors.Is(err, eval.ErrNoLabels) {
 		return config.Invalid("label", "%v in column %q", err, settings.Label)
@@ -49,7 +51,7 @@ func evaluate(cmd *cobra.Command, settings *config.Settings, args []string) erro
 		return err
 	}
 
-	warnOfTrouble(data, report)
+	warnOfTrouble(report)
 	write := report.WriteTable
 	if settings.JSON {
 		write = report.WriteJSON
@@ -61,9 +63,9 @@ func evaluate(cmd *cobra.Command, settings *config.Settings, args []string) erro
 }
 
 // warnOfTrouble logs what the scores do not show: rejected rows, and what the model had to say at the end.
-func warnOfTrouble(data *eval.Dataset, report *eval.Report) {
-	if i := slices.IndexFunc(data.Rows, func(row eval.Row) bool { return row.Rejection != nil }); i >= 0 {
-		slog.Warn("rows were rejected", "total", report.Overall.Rejected, "example", data.Rows[i].Rejection.Detail)
+func warnOfTrouble(report *eval.Report) {
+	if report.Overall.Rejected > 0 {
+		slog.Warn("rows were rejected", "total", report.Overall.Rejected, "first", report.Rejection)
 	}
 	if last := report.Windows[len(report.Windows)-1]; last.Note != "" {
 		slog.Warn("the last window has a note", "note", last.Note)
@@ -86,33 +88,31 @@ func checkEval(settings *config.Settings, input string) error {
 	return refuseOverwrite("plot", settings.Plot, input)
 }
 
-func loadLabelled(cmd *cobra.Command, settings *config.Settings, path string) (data *eval.Dataset, options pipeline.Options, err error) {
-	bar := newProgress(cmd.ErrOrStderr(), "reading")
-	defer bar.clear()
-	reader, err := files.Open(path, settings.Input, settings.File, bar.update)
+func scoreSource(ctx context.Context, settings *config.Settings, source eval.Source, observers []eval.Observer) (*eval.Report, error) {
+	options, err := setup.Pipeline(settings, source.Features(), fileModel)
 	if err != nil {
-		return nil, options, err
+		return nil, err
 	}
-	defer reader.Close()
-	if options, err = setup.Pipeline(settings, reader.Features(), fileModel); err != nil {
-		return nil, options, err
+	if settings.Shuffle {
+		data, err := eval.Load(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		source = data.Shuffled(settings.Seed).Source()
 	}
-	if data, err = eval.Load(cmd.Context(), reader); err == nil && settings.Shuffle {
-		data = data.Shuffled(settings.Seed)
-	}
-	return data, options, err
+	return eval.Run(ctx, source, options, settings.NoiseLabel, observers...)
 }
 
-func newStory(axes []string, data *eval.Dataset) (*picture.Story, error) {
+func newStory(axes, features []string) (*picture.Story, error) {
 	if len(axes) == 0 {
-		axes = data.Features[:min(2, len(data.Features))]
+		axes = features[:min(2, len(features))]
 	}
 	indices := []int{0, -1}
 	for i, feature := range axes {
-		if i >= len(indices) || !slices.Contains(data.Features, feature) {
-			return nil, config.Invalid("plot-features", "takes one or two of the features %q", data.Features)
+		if i >= len(indices) || !slices.Contains(features, feature) {
+			return nil, config.Invalid("plot-features", "takes one or two of the features %q", features)
 		}
-		indices[i] = slices.Index(data.Features, feature)
+		indices[i] = slices.Index(features, feature)
 	}
-	return &picture.Story{Rows: len(data.Rows), X: indices[0], Y: indices[1]}, nil
+	return &picture.Story{X: indices[0], Y: indices[1]}, nil
 }

@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"image/png"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,19 +29,8 @@ func sortedBlobs(t *testing.T) string {
 	return path
 }
 
-func runEval(t *testing.T, args ...string) (string, error) {
-	var out strings.Builder
-	root := rootCommand()
-	root.SetArgs(append([]string{"eval"}, args...))
-	root.SetOut(&out)
-	root.SetErr(io.Discard)
-	err := root.ExecuteContext(t.Context())
-	return out.String(), err
-}
-
 func TestEvalScoresAShuffledFile(t *testing.T) {
-	out, err := runEval(t, sortedBlobs(t), "--label=kind", "--window=500", "--shuffle", "--json")
-	require.NoError(t, err)
+	out := succeed(t, "eval", sortedBlobs(t), "--label=kind", "--window=500", "--shuffle", "--json")
 	var report eval.Report
 	require.NoError(t, json.Unmarshal([]byte(out), &report))
 	assert.Len(t, report.Windows, 3)
@@ -60,8 +47,7 @@ func TestEvalDraws(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "story.png")
-			out, err := runEval(t, append([]string{input, "--label=kind", "--plot", path}, flags...)...)
-			require.NoError(t, err)
+			out := succeed(t, append([]string{"eval", input, "--label=kind", "--plot", path}, flags...)...)
 			assert.Regexp(t, `overall +1500 `, out)
 			file, err := os.Open(path)
 			require.NoError(t, err)
@@ -81,7 +67,7 @@ func TestEvalNamesAWrongSetting(t *testing.T) {
 		"shuffle":       {"--label=kind", "--shuffle", "--window=5m"},
 		"epsilon":       {"--label=kind", "--epsilon=0.1"},
 	} {
-		_, err := runEval(t, append([]string{input}, flags...)...)
+		_, err := execute(t, append([]string{"eval", input}, flags...)...)
 		require.ErrorContains(t, err, "setting "+key+":")
 		assert.Equal(t, 2, exitStatus(err))
 	}

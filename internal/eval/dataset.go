@@ -1,9 +1,7 @@
-// Package eval runs labelled readings through the pipeline and scores the clusters against the labels.
 package eval
 
 import (
 	"context"
-	"errors"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -11,12 +9,8 @@ import (
 	"escalier/schemas"
 )
 
-// A Source yields labelled records, as a files.Reader does.
-type Source interface {
-	Features() []string
-	Next(*schemas.Batch) error
-	Label(record int) []byte
-}
+// batchRows is the number of rows that a Dataset yields at once.
+const batchRows = 512
 
 // A Dataset is a labelled stream, held in memory so that it can be shuffled and run again.
 type Dataset struct {
@@ -40,17 +34,20 @@ type Reading struct {
 	Values []float64
 }
 
+// Plane returns a dataset of labelled points, given as x, y, x, y and so on.
+func Plane(values []float64, labels []string) *Dataset {
+	data := &Dataset{Features: []string{"x", "y"}}
+	for i, label := range labels {
+		data.Rows = append(data.Rows, Row{Label: label, Readings: []Reading{{Time: schemas.NoTime, Values: values[2*i:][:2]}}})
+	}
+	return data
+}
+
 // Load reads a source to its end.
 func Load(ctx context.Context, source Source) (*Dataset, error) {
 	data := &Dataset{Features: source.Features()}
 	labels, sensors := map[string]string{}, map[string][]byte{}
-	var batch schemas.Batch
-	for ctx.Err() == nil {
-		if err := source.Next(&batch); errors.Is(err, io.EOF) {
-			return data, nil
-		} else if err != nil {
-			return nil, err
-		}
+	err := read(ctx, source, func(batch *schemas.Batch) error {
 		readings := make([]Reading, 0, len(batch.Times))
 		for values := range slices.Chunk(slices.Clone(batch.Values), len(data.Features)) {
 			i := len(readings)
@@ -63,8 +60,9 @@ func Load(ctx context.Context, source Source) (*Dataset, error) {
 			}
 			data.Rows, readings = append(data.Rows, row), readings[record.Readings:]
 		}
-	}
-	return nil, context.Cause(ctx)
+		return nil
+	})
+	return data, err
 }
 
 // intern returns a lasting copy of text, the same one every time.
@@ -91,14 +89,29 @@ func (d *Dataset) Shuffled(seed uint64) *Dataset {
 	return &Dataset{d.Features, rows}
 }
 
-// fill replaces the batch with the rows from one index to another. Each one's index is its offset.
-func (d *Dataset) fill(batch *schemas.Batch, from, to int) {
+// Source returns a reader of the rows.
+func (d *Dataset) Source() Source { return &cursor{data: d} }
+
+// A cursor's last batch held the rows from one index to another.
+type cursor struct {
+	data     *Dataset
+	from, to int
+}
+
+func (c *cursor) Features() []string      { return c.data.Features }
+func (c *cursor) Label(record int) []byte { return []byte(c.data.Rows[c.from+record].Label) }
+
+func (c *cursor) Next(batch *schemas.Batch) error {
 	batch.Reset()
-	for i, row := range d.Rows[from:to] {
-		batch.Records = append(batch.Records, schemas.Record{Offset: int64(from + i), Readings: int32(len(row.Readings)), Rejection: row.Rejection})
+	if c.from, c.to = c.to, min(c.to+batchRows, len(c.data.Rows)); c.from == c.to {
+		return io.EOF
+	}
+	for _, row := range c.data.Rows[c.from:c.to] {
+		batch.Records = append(batch.Records, schemas.Record{Readings: int32(len(row.Readings)), Rejection: row.Rejection})
 		for _, reading := range row.Readings {
 			batch.Sensors, batch.Times = append(batch.Sensors, reading.Sensor), append(batch.Times, reading.Time)
 			batch.Values = append(batch.Values, reading.Values...)
 		}
 	}
+	return nil
 }

@@ -38,7 +38,7 @@ func rows(count int, label string, value float64) []Row {
 
 func run(ctx context.Context, parts ...[]Row) (*Report, error) {
 	data := &Dataset{Features: []string{"x"}, Rows: slices.Concat(parts...)}
-	return Run(ctx, data, pipeline.Options{
+	return Run(ctx, data.Source(), pipeline.Options{
 		Name: "test", Features: data.Features, Windows: pipeline.Windows{Count: 200},
 		NewModel: func(clustering.ClusterID) (*clustering.Model, error) {
 			return clustering.New(new(fixed), 1, clustering.Options{Scales: []float64{1}})

@@ -18,6 +18,8 @@ type Report struct {
 	// Overall has the sums of the counts, the noise figures of all readings together, and the means
 	// over the windows of the rest.
 	Overall Scores `json:"overall"`
+	// Rejection says why the first rejected row could not be read.
+	Rejection string `json:"-"`
 }
 
 // A Window is the scores of one window.

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"escalier/clustering"
 	"escalier/internal/eval/measure"
 	"escalier/internal/pipeline"
@@ -15,33 +17,43 @@ const (
 
 // A scorer builds a Report window by window.
 type scorer struct {
-	// classes numbers the label of each row.
-	classes  []int32
-	hasNoise bool
-	windows  []Window
-	noise    noiseCounts
+	// numbers numbers the labels, and classes holds the number of each record so far.
+	numbers   map[string]int32
+	classes   []int32
+	rejection string
+	windows   []Window
+	noise     noiseCounts
 }
 
 // noiseCounts compares the outlier flag with the noise label.
 type noiseCounts struct{ flagged, labelled, both float64 }
 
-func newScorer(data *Dataset, noise string) (*scorer, error) {
-	s := &scorer{classes: make([]int32, len(data.Rows))}
-	numbers := map[string]int32{noise: noiseClass}
-	numbers[""] = unlabelled
-	var next int32
-	for i, row := range data.Rows {
-		class, known := numbers[row.Label]
-		if !known {
-			class, numbers[row.Label] = next, next
-			next++
+func newScorer(noise string) *scorer {
+	s := &scorer{numbers: map[string]int32{noise: noiseClass}}
+	s.numbers[""] = unlabelled
+	return s
+}
+
+// label notes the class of each record, and makes its place in classes its offset.
+func (s *scorer) label(batch *schemas.Batch, source Source) {
+	for i := range batch.Records {
+		record, class := &batch.Records[i], int32(unlabelled)
+		if record.Rejection == nil {
+			class = s.number(source.Label(i))
+		} else if s.rejection == "" {
+			s.rejection = record.Rejection.Detail
 		}
-		s.classes[i], s.hasNoise = class, s.hasNoise || class == noiseClass
+		record.Offset, s.classes = int64(len(s.classes)), append(s.classes, class)
 	}
-	if next == 0 {
-		return nil, ErrNoLabels
+}
+
+func (s *scorer) number(label []byte) int32 {
+	class, known := s.numbers[string(label)]
+	if !known {
+		class = int32(len(s.numbers))
+		s.numbers[string(label)] = class
 	}
-	return s, nil
+	return class
 }
 
 // score judges every reading by its nearest cluster, outlier or not, so that an algorithm gains
@@ -54,7 +66,7 @@ func (s *scorer) score(window *pipeline.Closed) {
 		if class >= 0 {
 			classes, clusters = append(classes, class), append(clusters, assignment.Cluster)
 		}
-		if class != unlabelled && s.hasNoise {
+		if class != unlabelled {
 			noise.add(assignment.Outlier, class == noiseClass)
 			s.noise.add(assignment.Outlier, class == noiseClass)
 		}
@@ -91,11 +103,18 @@ func (n *noiseCounts) add(flagged, labelled bool) {
 	}
 }
 
+// rates are undefined where no reading is labelled as noise.
 func (n *noiseCounts) rates() (precision, recall Figure) {
+	if n.labelled == 0 {
+		return undefined, undefined
+	}
 	return Figure(n.both / n.flagged), Figure(n.both / n.labelled)
 }
 
-func (s *scorer) report() *Report {
+func (s *scorer) report() (*Report, error) {
+	if !slices.ContainsFunc(s.classes, func(class int32) bool { return class >= 0 }) {
+		return nil, ErrNoLabels
+	}
 	overall := Scores{
 		Clusters: s.mean(func(w Window) Figure { return w.Clusters }),
 		Purity:   s.mean(func(w Window) Figure { return w.Purity }),
@@ -111,7 +130,7 @@ func (s *scorer) report() *Report {
 			overall.Events[kind] += count
 		}
 	}
-	return &Report{s.windows, overall}
+	return &Report{s.windows, overall, s.rejection}, nil
 }
 
 // mean averages a figure over the windows that have it.

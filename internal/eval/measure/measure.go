@@ -70,7 +70,7 @@ func (t Table) ARI() float64 {
 		inBoth += pairs(c.points)
 	}
 	inClass, inCluster := pairs(t.classes...), pairs(t.clusters...)
-	if inBoth == inClass && inBoth == inCluster {
+	if inBoth == max(inClass, inCluster) {
 		return 1
 	}
 	expected := inClass * inCluster / pairs(t.points)

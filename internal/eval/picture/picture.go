@@ -3,7 +3,6 @@ package picture
 import (
 	"errors"
 	"fmt"
-	"image/color"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +19,8 @@ import (
 )
 
 const (
-	// scenes is the number of windows that a Story shows.
-	scenes = 4
+	// scenes is the number of windows that a Story shows, and keptScenes the most that it chooses from.
+	scenes, keptScenes = 4, 128
 	// panel is the height of a row of plots, and the width of a plot in the longest row.
 	panel = 200 * vg.Length(1)
 )
@@ -29,63 +28,68 @@ const (
 // A Story follows a run, as the thesis's figures do: some windows along the way, then the number of
 // clusters and their quality window by window.
 type Story struct {
-	// Rows is the length of the stream. X and Y are as for NewScene.
-	Rows, X, Y int
+	// X and Y are as for NewScene.
+	X, Y int
 
-	scenes [scenes]*Scene
+	// kept holds every 2^thinned-th window, since the length of the stream is not known yet.
+	kept    []Scene
+	thinned int
+	last    Scene
 }
 
-// Observe is an eval.Observer that keeps the last window of each equal part of the stream.
-func (s *Story) Observe(window *pipeline.Closed, row int) {
-	s.scenes[row*scenes/s.Rows] = new(NewScene(fmt.Sprintf("window %d", window.Number), window, s.X, s.Y))
+// Observe is an eval.Observer.
+func (s *Story) Observe(window *pipeline.Closed) {
+	s.last = NewScene(fmt.Sprintf("window %d", window.Number), window, s.X, s.Y)
+	if window.Number%(1<<s.thinned) != 0 {
+		return
+	}
+	if s.kept = append(s.kept, s.last); len(s.kept) == keptScenes {
+		for i := range keptScenes / 2 {
+			s.kept[i] = s.kept[2*i+1]
+		}
+		s.kept, s.thinned = s.kept[:keptScenes/2], s.thinned+1
+	}
+}
+
+// shown returns a window from the end of each equal part of the stream.
+func (s *Story) shown() (shown []Scene) {
+	parts := min(scenes, len(s.kept))
+	for part := 1; part < parts; part++ {
+		shown = append(shown, s.kept[part*len(s.kept)/parts-1])
+	}
+	return append(shown, s.last)
 }
 
 // Save draws the story of a report.
 func (s *Story) Save(path string, report *eval.Report) error {
-	var kept []Scene
-	for _, scene := range s.scenes {
-		if scene != nil {
-			kept = append(kept, *scene)
-		}
-	}
-	count := newPlot("clusters", "window", "")
-	count.Add(curve(report, palette[0], func(w eval.Window) eval.Figure { return w.Clusters }))
-	count.Y.Min = 0
-
-	quality := newPlot("quality", "window", "")
-	for i, c := range []struct {
-		name   string
-		figure func(eval.Window) eval.Figure
-	}{
-		{"purity", func(w eval.Window) eval.Figure { return w.Purity }},
-		{"ARI", func(w eval.Window) eval.Figure { return w.ARI }},
-		{"NMI", func(w eval.Window) eval.Figure { return w.NMI }},
-	} {
-		line, dots := curve(report, palette[i], c.figure)
-		quality.Add(line, dots)
-		quality.Legend.Add(c.name, line)
-	}
-	quality.Y.Min, quality.Y.Max = min(quality.Y.Min, 0), 1
-	return Save(path, Aligned(kept), []*plot.Plot{count, quality})
+	return Save(path, Aligned(s.shown()), []*plot.Plot{
+		curve("clusters", report, func(w eval.Window) eval.Figure { return w.Clusters }),
+		curve("purity", report, func(w eval.Window) eval.Figure { return w.Purity }),
+		curve("ARI", report, func(w eval.Window) eval.Figure { return w.ARI }),
+		curve("NMI", report, func(w eval.Window) eval.Figure { return w.NMI }),
+	})
 }
 
-// curve joins the windows that have a figure.
-func curve(report *eval.Report, shade color.Color, figure func(eval.Window) eval.Figure) (*plotter.Line, *plotter.Scatter) {
+// curve plots a figure of the windows that have it, on an axis that takes in 0 and 1.
+func curve(title string, report *eval.Report, figure func(eval.Window) eval.Figure) *plot.Plot {
 	var points plotter.XYs
 	for _, window := range report.Windows {
 		if value := figure(window); value.Defined() {
 			points = append(points, plotter.XY{X: float64(window.Number), Y: float64(value)})
 		}
 	}
-	return &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: shade, Width: 1}},
-		&plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: shade, Radius: 1, Shape: draw.CircleGlyph{}}}
+	p := newPlot(title, "window", "")
+	p.Add(&plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: palette[0], Width: 1}},
+		&plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: palette[0], Radius: 1, Shape: draw.CircleGlyph{}}})
+	p.Y.Min, p.Y.Max = min(p.Y.Min, 0), max(p.Y.Max, 1)
+	return p
 }
 
 func newPlot(title, x, y string) *plot.Plot {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, x, y
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9}
-	p.Title.TextStyle.Font, p.Legend.TextStyle.Font = font.From(sans, 11), sans
+	p.Title.TextStyle.Font = font.From(sans, 11)
 	p.X.Label.TextStyle.Font, p.Y.Label.TextStyle.Font, p.X.Tick.Label.Font, p.Y.Tick.Label.Font = sans, sans, sans, sans
 	return p
 }

@@ -92,7 +92,7 @@ func (s Set) Run(ctx context.Context, data *eval.Dataset, seed int, given Settin
 	if s.Shuffle {
 		data = data.Shuffled(settings.Seed)
 	}
-	return eval.Run(ctx, data, options, settings.NoiseLabel, observers...)
+	return eval.Run(ctx, data.Source(), options, settings.NoiseLabel, observers...)
 }
 
 // MeanARI averages the overall ARI over the seeds from 1 to seeds.
