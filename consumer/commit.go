@@ -109,14 +109,10 @@ func (w *worker) deliver(ctx context.Context, p *parcel, s *seal) error {
 	return nil
 }
 
-// confirmInput keeps a task that was paused from committing the records of a recreated topic, which
-// a fetch does not tell from the old one.
-func (w *worker) confirmInput(ctx context.Context) (err error) {
-	input := w.input.Load()
-	topic := input.Topic
-	if time.Since(input.seen) > 2*watchInterval || topic.ID != w.topic.ID {
-		topic, err = w.client.Describe(ctx, w.topic.Name)
-	}
+// confirmInput keeps the records of a recreated topic, which a fetch does not tell from the old
+// one's, out of the transaction.
+func (w *worker) confirmInput(ctx context.Context) error {
+	topic, err := w.client.Describe(ctx, w.topic.Name)
 	if err == nil && recreated(w.topic.ID, topic.ID) {
 		return errInputChanged
 	}

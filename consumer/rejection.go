@@ -32,7 +32,9 @@ func (w *worker) account(c *chunk, at *schemas.Manifest) {
 			w.output.deadLetter(c.messages[i], r.Rejection)
 			w.noteRejection(r)
 			at.Rejected++
-			at.Streak++
+			if !isTombstone(c.messages[i]) {
+				at.Streak++
+			}
 		case at.Streak > 0 && r.Readings > 0:
 			at.Streak = max(0, at.Streak-forgiven)
 		}
@@ -40,6 +42,9 @@ func (w *worker) account(c *chunk, at *schemas.Manifest) {
 	at.Records += int64(len(c.batch.Records))
 	w.tally.Records += len(c.batch.Records)
 }
+
+// isTombstone tells a deletion, which may come by the thousand and is no sign of a wrong setting.
+func isTombstone(m *record.Message) bool { return len(m.Value) == 0 }
 
 // noteRejection logs the first rejection for each reason. The dead letters tell of the others.
 func (w *worker) noteRejection(r *schemas.Record) {
@@ -106,9 +111,11 @@ func (w *worker) rejectionAtEnd(ctx context.Context) (cause *schemas.Rejection, 
 		return nil, err
 	}
 	var batch schemas.Batch
-	messages := make([]*record.Message, len(latest))
+	var messages []*record.Message
 	for i := range latest {
-		messages[i] = &latest[i]
+		if !isTombstone(&latest[i]) {
+			messages = append(messages, &latest[i])
+		}
 	}
 	if err := w.decode(ctx, w.format.Decoder(w.at.Features), &batch, messages); err != nil {
 		return nil, err

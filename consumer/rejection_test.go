@@ -107,6 +107,15 @@ func TestABurstAtTheStartIsGoneThrough(t *testing.T) {
 	assert.Equal(t, 5500, counted(r.events()))
 }
 
+func TestARunOfTombstonesIsNoReasonToStop(t *testing.T) {
+	r := onBus(t, 1)
+	r.produce(200)
+	r.produce(2500, func(record *kgo.Record) { record.Value = nil })
+	require.NoError(t, r.runToEnd())
+	assert.Equal(t, 2700, counted(r.events()))
+	assert.Nil(t, r.deadLetters()[0].Value)
+}
+
 func asJSON(fields string) func(*kgo.Record) {
 	return func(record *kgo.Record) {
 		record.Value = fmt.Appendf(nil, `{"sensor":%q,"a":%d%s}`, record.Key, record.Timestamp.Second(), fields)
