@@ -31,13 +31,13 @@ func (r run) cycle() {
 	}
 	r.sample.measure(r.box)
 	r.surveyed = r.sample.Len()
-	unexplored := true
+	first, unexplored := len(r.cells) == 0, true
 	for pass := 1; pass <= maxPasses; pass++ {
 		r.mature()
 		before := len(r.cells)
 		if unexplored {
 			r.explore(r.sample.Len())
-			unexplored = len(r.cells) > 2*before
+			unexplored = first || len(r.cells) > 2*before
 		}
 		if pass < maxPasses {
 			r.clone()

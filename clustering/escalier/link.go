@@ -32,7 +32,7 @@ func (r run) link() {
 	r.survey()
 	// A dip that most of a finished group lies below is only a dent in the summit of one cluster.
 	for _, f := range r.descend() {
-		if high, low := r.sides(f); high != low && max(r.radiusAt(high, 0.6), r.radiusAt(low, 0.6)) > f.radius() {
+		if high, low := r.sides(f); high != low && max(r.radiusAt(high, 0.7), r.radiusAt(low, 0.7)) > f.radius() {
 			r.join(high, low)
 		}
 	}

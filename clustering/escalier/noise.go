@@ -9,8 +9,6 @@ const (
 	noiseProbes = 128
 	// A cell whose radius is this many times its group's is in the group's tail, or has strayed into noise.
 	tailRadii, stragglerRadii = 2, 30
-	// unmistakable is a lift that noise never reaches.
-	unmistakable = 1000
 )
 
 // leastLift is the lift below which a cell holds only noise: four times that of the noise, but never so
@@ -56,6 +54,8 @@ func (r run) publish() bool {
 		surprise[r.peaks[i]] += c.surprise(r.noise)
 	}
 	clean, published := r.remote < r.sample.Len()/25, false
+	// The more features, the higher the lift that noise reaches by chance.
+	unmistakable := float32(r.features*r.features) / 2
 	for i, peak := range r.peaks {
 		c, usual := &r.cells[i], r.radiusAt(peak, 0.33)
 		c.Group, c.Tail = noGroup, clean && r.radii[i] > tailRadii*usual

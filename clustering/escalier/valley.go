@@ -8,16 +8,17 @@ import (
 
 // These are normal deviates, fitted on two-dimensional shapes with known clusters.
 const (
-	// A valley needs baseRise in a sample of up to 1,000 across a border of one face, plus chainRise there,
-	// since a chain of cells has no way around a chance dip. It never needs less than leastRise.
-	baseRise, chainRise, leastRise = 2, 0.3, 0.5
-	// Each factor e in the sample's size adds sizeRise, and each factor e in the border's faces, up to
-	// longBorder, takes off one.
-	sizeRise, longBorder = 0.35, 10
+	// A valley needs baseRise in a sample of up to 1,000, and never less than leastRise. A border of one face
+	// adds chainRise, since a chain of cells has no way around a chance dip. A group of one cell adds
+	// lumpRise, one of two cells half of that, and so on, since chance makes small lumps often.
+	baseRise, leastRise, chainRise, lumpRise = 1.9, 0.3, 0.35, 1.1
+	// Each factor e in the sample's size adds sizeRise, and sizeFloor to the least. Each factor e in the
+	// border's faces, up to longBorder, takes off borderRise.
+	sizeRise, sizeFloor, borderRise, longBorder = 0.37, 0.5, 0.93, 10
 	// These are added for the densest fifth of a group and for its densest cell, which are so partly by chance.
-	summitRise, peakRise = 0.8, 2
+	summitRise, peakRise = 0.4, 2
 	// habit favours what the last cycle decided, and settledHabit does so once the stream is settled.
-	habit, settledHabit = 0.3, 1
+	habit, settledHabit = 0.35, 1
 )
 
 // riseProbes bounds the number of cells that stand for a group.
@@ -77,11 +78,13 @@ func (r run) neededRise(high, low int) float64 {
 		}
 	}
 	size := max(0, kernel.Log(float64(r.sample.Len())/1000))
-	needed := baseRise + float64(sizeRise*size) - kernel.Log(float64(min(border, longBorder))) + r.bias(high, low)
+	needed := baseRise + float64(sizeRise*size) + r.bias(high, low) +
+		lumpRise/float64(min(len(r.members[high]), len(r.members[low]))) -
+		float64(borderRise*kernel.Log(float64(min(border, longBorder))))
 	if border == 1 {
 		needed += chainRise
 	}
-	return max(needed, leastRise*(1+size))
+	return max(needed, leastRise+float64(sizeFloor*size))
 }
 
 // bias is positive if two cells were in one group after the last cycle, and negative if in two.
