@@ -58,6 +58,11 @@ func TestReadings(t *testing.T) {
 			values:   []string{"{\"t\":1}\r\n{\"t\":2}\n", "\ufeff{\"t\":3}\x00", "{\"t\":4}\n{\"t\""},
 			features: "t", want: []string{"|" + sent + "|[1]", "|" + sent + "|[2]", "|" + sent + "|[3]", "rejected: malformed"},
 		},
+		"an envelope with a feature's name": {
+			input:    config.Input{Readings: "object"},
+			values:   []string{`{"data":"KADX","object":{"data":1,"t":2}}`, `{"data":"KADX","object":{"t":2}}`},
+			features: "data t", want: []string{"|" + sent + "|[1 2]", "|" + sent + "|[NaN 2]"},
+		},
 		"readings in nested lists": {
 			input:    config.Input{Readings: "sites.probes", ID: "name"},
 			values:   []string{`{"version":2,"load":1,"sites":[{"ts":5,"probes":[{"name":"a","t":1},{"name":"b","t":2}]}]}`},

@@ -83,8 +83,10 @@ func (d *Decoder) set(f *field, kind kind, text []byte, bits uint64) {
 	if d.survey != nil && f.wanted {
 		r.seen = append(r.seen, sighting{f, value{text, bits, kind}})
 	} else if f.feature >= 0 {
-		x, ok := d.number(kind, text, bits)
-		if r.values[f.feature] = x; !ok && r.fault == nil {
+		// An envelope's text may share a feature's name by chance.
+		if x, ok := d.number(kind, text, bits); ok {
+			r.values[f.feature] = x
+		} else if r.fault == nil && (f.held || d.layout.readings == "") {
 			r.fault = d.notANumber(f.name, &value{text, bits, kind})
 		}
 	}

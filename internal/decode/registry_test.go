@@ -98,6 +98,13 @@ func TestARenamedFieldIsFoundByItsAlias(t *testing.T) {
 	assert.Equal(t, []string{"a|" + sent + "|[2 1]", "b|" + sent + "|[4 3]"}, describe(batch))
 }
 
+func TestAMarkerMatchesAFloatOf32Bits(t *testing.T) {
+	r := startRegistry(t, tls.NoClientCert)
+	r.input.Missing = []string{"-999.9"}
+	m := messages(r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": float32(-999.9), "rh": 2}))
+	assert.Equal(t, []string{"a|" + sent + "|[2 NaN]"}, describe(appendAll(t, open(t, r.input).Decoder([]string{"rh", "t"}), m)))
+}
+
 func TestMutualTLS(t *testing.T) {
 	r := startRegistry(t, tls.RequireAnyClientCert)
 	m := messages(r.framed(t, firstSchema, map[string]any{"sensor": "a", "t": 1, "rh": 2}))

@@ -149,7 +149,7 @@ func (d *Decoder) count(f *field, v *value) {
 		if t.addNumber(x); isEpoch(x) && !d.layout.declared {
 			t.epochs++
 		}
-	default:
+	case f.path == t.path: // Not an envelope's text of the same name.
 		t.addText(d.text(v))
 	}
 }

@@ -126,7 +126,7 @@ func newMarkers(words []string) markers {
 	m := markers{words: words}
 	for _, word := range words {
 		if x, err := strconv.ParseFloat(word, 64); err == nil {
-			m.numbers = append(m.numbers, x)
+			m.numbers = append(m.numbers, x, float64(float32(x))) // Avro has floats of 32 bits.
 		}
 	}
 	return m

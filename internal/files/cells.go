@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -48,7 +47,25 @@ func withoutUnits(split splitFunc, u units) splitFunc {
 	}
 }
 
-var summary = regexp.MustCompile(`^(?i)(grand |sub)?(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|st(d|andard)?\.? ?dev(iation)?|count):?$`)
+// isSummary tells the caption of a spreadsheet's summary row.
+func isSummary(cell []byte) bool {
+	var buffer [len("standard deviation:")]byte
+	if len(cell) > len(buffer) {
+		return false
+	}
+	letters := buffer[:0]
+	for _, c := range cell {
+		if c != ' ' && c != '.' && c != ':' {
+			letters = append(letters, c|' ') // In lower case.
+		}
+	}
+	switch string(letters) {
+	case "total", "totals", "subtotal", "grandtotal", "sum", "count", "mean", "average", "avg", "median",
+		"min", "minimum", "max", "maximum", "stdev", "stddev", "standarddeviation":
+		return true
+	}
+	return false
+}
 
 // captions lists the columns before the measurements, where a spreadsheet names a summary row.
 // One in which such a word is common holds it as data.
@@ -59,7 +76,7 @@ func (s *study) captions() (columns []int) {
 		}
 		counts := map[string]int{}
 		isCommon := slices.ContainsFunc(s.rows, func(row [][]byte) bool {
-			if i >= len(row) || !summary.Match(row[i]) {
+			if i >= len(row) || !isSummary(row[i]) {
 				return false
 			}
 			counts[string(row[i])]++
@@ -80,8 +97,8 @@ func withoutSummaries(split splitFunc, captions []int) splitFunc {
 			return nil, err
 		}
 		for _, i := range captions {
-			if cell := cells[i]; len(cell) > 2 && cell[len(cell)-1] > '9' && summary.Match(cell) {
-				return nil, errors.New("the row is a summary of others: " + string(cell))
+			if isSummary(cells[i]) {
+				return nil, errors.New("the row is a summary of others: " + string(cells[i]))
 			}
 		}
 		return cells, nil
