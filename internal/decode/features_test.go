@@ -55,9 +55,9 @@ func TestMixedQuantitiesAreNotClusteredAsOne(t *testing.T) {
 	bridged := messages("21.5", "40")
 	bridged[0].Key, bridged[1].Key = []byte("home/hall/temperature"), []byte("home/hall/humidity")
 	for fix, sample := range map[string][]record.Message{
-		"--measurement type --value value and --join": messages(`{"type":"t","value":1}`, `{"type":"rh","value":2}`),
-		"--measurement metric --value reading":        messages(`{"metric":"t","reading":1,"battery":3}`, `{"metric":"rh","reading":2,"battery":3}`),
-		"--measurement 'kafka.key[-1]'":               bridged,
+		"--measurement type --value value":     messages(`{"type":"t","value":1}`, `{"type":"rh","value":2}`),
+		"--measurement metric --value reading": messages(`{"metric":"t","reading":1,"battery":3}`, `{"metric":"rh","reading":2,"battery":3}`),
+		"--measurement 'kafka.key[-1]'":        bridged,
 	} {
 		_, err := open(t, config.Input{}).Choose(t.Context(), sample)
 		assert.ErrorContains(t, err, fix)

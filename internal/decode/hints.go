@@ -48,7 +48,7 @@ func (s *survey) checkQuantities(features []string) error {
 	}
 	refusal := func(measurement string) error {
 		return config.Invalid("measurement", "each record seems to hold one of several quantities: "+
-			"set --measurement %s --value %s and --join, or --features %[2]s to cluster them as one", measurement, features[i])
+			"set --measurement %s --value %s, or --features %[2]s to cluster them as one", measurement, features[i])
 	}
 	for _, name := range s.names() {
 		t, plain := s.tallies[name], plainName(name)
