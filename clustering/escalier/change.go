@@ -69,7 +69,7 @@ func (r run) divergence(counts []int, rest, rows int) float64 {
 	}
 	// The 10 allows for the long tail that χ² has with few bins.
 	bins := float64(len(r.cells))
-	if chi-bins < float64(driftScore*math.Sqrt(2*bins))+10 {
+	if chi-bins < float64(driftScore*math.Sqrt(bins+bins))+10 {
 		return 0
 	}
 	return (chi - bins) * float64(rows+r.surveyed) / float64(rows*r.surveyed)

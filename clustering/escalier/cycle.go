@@ -18,7 +18,7 @@ const (
 // quota is the number of points that a cell should hold. It grows with the sample, so that both the
 // resolution and the evidence improve, and with the features, in which small cells resolve nothing.
 func (a *Algorithm) quota() int {
-	return max(14, a.root(0.38), min(3*a.features, 64))
+	return max(16, a.root(0.38), min(3*a.features, 64))
 }
 
 // root returns a multiple of the square root of the sample's size.

@@ -50,6 +50,8 @@ type Algorithm struct {
 	noise                  float32
 	// lingering is the share of the points that lie in the same cell as the point before them.
 	lingering float32
+	// steady says that it found as many groups as the cycle before.
+	steady bool
 }
 
 // scratch is working memory, shared by all models so that each of them stays small.
@@ -139,24 +141,38 @@ func (r run) absorb() {
 		r.pending = nil
 	}
 	if changed || r.due() {
+		before := r.groups()
 		r.cycle()
-		r.fresh = 0
+		r.fresh, r.steady = 0, r.groups() == before
 	}
 }
 
 // due reports whether to renew the cells of a stream that shows no change. That is worthwhile while the
-// sample grows. Later it would only trade one chance result for another, unless a whole new sample
+// sample grows, above all if the groups still vary.
+// Later it would only trade one chance result for another, unless a whole new sample
 // shows a change too slight for a batch.
 func (r run) due() bool {
-	if !r.settled() {
+	switch {
+	case !r.settled() && r.steady:
+		return r.fresh >= r.age/4
+	case !r.settled():
 		return r.fresh >= r.age/8
-	}
-	if r.fresh < r.sample.capacity {
+	case r.fresh < r.sample.capacity:
 		return false
 	}
 	r.fresh = 0
 	_, changed := r.compare(&r.sample.Set)
 	return changed
+}
+
+// groups counts the cells that give their name to a group.
+func (a *Algorithm) groups() (count int) {
+	for i, c := range a.cells {
+		if int(c.Group) == i {
+			count++
+		}
+	}
+	return count
 }
 
 // settled reports whether the stream has not changed for longer than the sample remembers.
@@ -183,7 +199,7 @@ func (a *Algorithm) State(c *snapshot.Codec) {
 	snapshot.Slice(c, &a.centers)
 	snapshot.Slice(c, &a.cells)
 	snapshot.Slice(c, &a.pending)
-	c.Values(a.steps, a.box, &a.fresh, &a.age, &a.surveyed, &a.unrecognised, &a.noise, &a.lingering, &a.random)
+	c.Values(a.steps, a.box, &a.fresh, &a.age, &a.surveyed, &a.unrecognised, &a.noise, &a.lingering, &a.steady, &a.random)
 	c.Require(len(a.centers) == len(a.cells)*a.features && len(a.cells) <= maxCells, "cell count")
 	c.Require(len(a.pending)%a.features == 0 && (a.surveyed > 0 || len(a.cells) == 0), "point count")
 	c.Require(!slices.ContainsFunc(a.cells, func(c cell) bool { return c.Group < noGroup || c.Group >= maxCells }), "group")

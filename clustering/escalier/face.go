@@ -34,7 +34,6 @@ func (p *pairs) has(a, b int) bool {
 
 // survey counts the points that each cell recognises, and lists the faces.
 func (r run) survey() {
-	r.rivals.Find(&r.sample.Set, r.centers)
 	r.faces, r.unrecognised, r.remote = r.faces[:0], 0, 0
 	clear(r.touching[:len(r.cells)])
 	for i := range r.cells {
@@ -117,10 +116,10 @@ func (r run) measureLingering() float32 {
 	return float32(same-chance/r.sample.Len()) / float32(r.sample.Len())
 }
 
-// halfway returns the ball around the middle of a face.
-func (r run) halfway(f face) *kernel.Ball {
+// halfway returns the middle of a face, in r.point.
+func (r run) halfway(f face) []float32 {
 	a, b := f.cells()
 	copy(r.point, r.center(a))
 	kernel.Blend(r.point, r.center(b), 0.5)
-	return r.ball.Around(&r.sample.Set, r.point)
+	return r.point
 }

@@ -14,6 +14,7 @@ type linking struct {
 	radii []float32
 
 	rivals kernel.Rivals
+	index  kernel.Index
 	faces  []face
 	// remote counts the points far beyond the reach of every cell.
 	remote int
@@ -28,6 +29,8 @@ type linking struct {
 
 // link groups the cells, of which there must be some.
 func (r run) link() {
+	r.rivals.Find(&r.sample.Set, r.centers)
+	r.index.Build(&r.sample.Set, r.centers, r.rivals.First)
 	r.separate()
 	r.survey()
 	// A dip that most of a finished group lies below is only a dent in the summit of one cluster.
@@ -45,7 +48,7 @@ func (r run) separate() {
 	r.radii, r.peaks, r.members = kernel.Sized(r.radii, n), kernel.Sized(r.peaks, n), kernel.Sized(r.members, n)
 	clear(r.parted[:n])
 	for i, c := range r.cells {
-		r.radii[i] = r.ball.Around(&r.sample.Set, r.center(i)).Holding(r.depth, 1.2*c.Spread)
+		r.radii[i] = r.index.Holding(r.center(i), r.depth, 1.2*c.Spread)
 		r.peaks[i], r.members[i] = i, append(r.members[i][:0], i)
 	}
 }
@@ -57,11 +60,11 @@ func (r run) descend() (valleys []face) {
 	for queue := r.faces; len(queue) > 0; {
 		f := queue[0]
 		if high, low := r.sides(f); high != low && !r.parted.has(high, low) {
-			middle := r.halfway(f)
+			middle := r.index.Around(r.halfway(f), f.radius())
 			if f&probed == 0 && middle.Count(f.radius()) < r.depth {
 				// The face is sparser than its cells, so its turn comes later.
 				a, b := f.cells()
-				f = newFace(a, b, middle.Holding(r.depth, 2*f.radius())) | probed
+				f = newFace(a, b, r.index.Holding(r.halfway(f), r.depth, 2*f.radius())) | probed
 				at, _ := slices.BinarySearch(queue[1:], f)
 				queue[copy(queue, queue[1:at+1])] = f
 				continue

@@ -11,7 +11,7 @@ const (
 	tailRadii, stragglerRadii = 2, 30
 )
 
-// leastLift is the lift below which a cell holds only noise: four times that of the noise, but never so
+// leastLift is the lift below which a cell holds only noise: five times that of the noise, but never so
 // much that it would cut into the usual cell. A single feature leaves no room to measure noise in.
 func (a *Algorithm) leastLift() float32 {
 	if a.features == 1 {
@@ -22,7 +22,7 @@ func (a *Algorithm) leastLift() float32 {
 		usual += min(c.Lift, 5)
 	}
 	usual /= float32(len(a.cells) + 1)
-	return min(max(0.15, 4*a.noise), 0.8, 0.4*usual)
+	return min(max(0.15, 5*a.noise), 0.8, 0.4*usual)
 }
 
 // surprise returns the log-likelihood ratio of the cell against even noise of the given lift.

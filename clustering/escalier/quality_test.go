@@ -100,7 +100,8 @@ func TestQualityOfEventsAgainstTheGenerator(t *testing.T) {
 				open[kind] = slices.Clone(rows)
 				listed += float64(len(rows))
 			}
-			_, err := c.set.Run(t.Context(), data, seed, nil, func(window *pipeline.Closed, row int) {
+			_, err := c.set.Run(t.Context(), data, seed, nil, func(window *pipeline.Closed) {
+				row := int(window.Number) * c.set.Window
 				for _, e := range window.Events {
 					if e.Cluster == nil || e.Type == schemas.ClusterMoved || window.Number == 1 {
 						continue
@@ -153,7 +154,7 @@ func ari(b *testing.B, set suite.Set, data *eval.Dataset, algorithm func() clust
 	if set.Shuffle {
 		data = data.Shuffled(seed)
 	}
-	report, err := eval.Run(b.Context(), data, options, settings.NoiseLabel)
+	report, err := eval.Run(b.Context(), data.Source(), options, settings.NoiseLabel)
 	require.NoError(b, err)
 	return float64(report.Overall.ARI)
 }

@@ -56,33 +56,32 @@ func (s *sample) rescale(change clustering.Rescaling) {
 // A side is the range of one feature. Its fields are exported for the snapshot.
 type side struct{ Low, Width float32 }
 
-// measure writes the range of each feature into box, ignoring the two most extreme points
-// at each end among a thousand.
+// measure writes the range of each feature into box, ignoring the most extreme point at each end
+// among some five hundred.
 func (s *sample) measure(box []side) {
 	infinity := float32(math.Inf(1))
-	stride := (s.Len()/kernel.Lanes/32 + 1) * kernel.Lanes
+	stride := (s.Len()/kernel.Lanes/20 + 1) * kernel.Lanes
 	for f := range box {
-		lows := [3]float32{infinity, infinity, infinity}
+		lows := [2]float32{infinity, infinity}
 		highs := lows
 		for first := 0; first < s.Len(); first += stride {
 			for _, x := range s.Lane(first)[f*kernel.Lanes:][:min(kernel.Lanes, s.Len()-first)] {
-				if x < lows[2] {
+				if x < lows[1] {
 					insert(&lows, x)
 				}
-				if -x < highs[2] {
+				if -x < highs[1] {
 					insert(&highs, -x)
 				}
 			}
 		}
-		rank := min(2, s.Len()/300)
+		rank := min(1, s.Len()/300)
 		box[f] = side{lows[rank], -highs[rank] - lows[rank]}
 	}
 }
 
-func insert(least *[3]float32, x float32) {
-	least[2] = x
-	for i := 2; i > 0 && least[i-1] > x; i-- {
-		least[i], least[i-1] = least[i-1], x
+func insert(least *[2]float32, x float32) {
+	if least[1] = x; x < least[0] {
+		least[0], least[1] = x, least[0]
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 // These are normal deviates, fitted on two-dimensional shapes with known clusters.
 const (
 	// A valley needs baseRise in a sample of up to 1,000, and never less than leastRise. A border of one face
-	// adds chainRise, since a chain of cells has no way around a chance dip. A group of one cell adds
-	// lumpRise, one of two cells half of that, and so on, since chance makes small lumps often.
+	// adds chainRise, since a chain of cells has no way around a chance dip. A single cell beside a
+	// large group adds lumpRise, since chance often puts a lump on a cluster's flank.
 	baseRise, leastRise, chainRise, lumpRise = 1.9, 0.3, 0.35, 1.1
 	// Each factor e in the sample's size adds sizeRise, and sizeFloor to the least. Each factor e in the
 	// border's faces, up to longBorder, takes off borderRise.
@@ -58,7 +58,7 @@ func (r run) standsOut(peak int, p pass, needed float64) bool {
 func (r run) rise(cells []int, p pass) float64 {
 	probes, outer, inner := min(len(cells), riseProbes), 0, 0
 	for i := range probes {
-		ball := r.ball.Around(&r.sample.Set, r.center(cells[(2*i+1)*len(cells)/(2*probes)]))
+		ball := r.index.Around(r.center(cells[(2*i+1)*len(cells)/(2*probes)]), p.radius)
 		outer += ball.Count(p.radius)
 		inner += ball.Count(p.radius / 2)
 	}
@@ -78,8 +78,8 @@ func (r run) neededRise(high, low int) float64 {
 		}
 	}
 	size := max(0, kernel.Log(float64(r.sample.Len())/1000))
-	needed := baseRise + float64(sizeRise*size) + r.bias(high, low) +
-		lumpRise/float64(min(len(r.members[high]), len(r.members[low]))) -
+	lopsided := math.Abs(1/float64(len(r.members[low])) - 1/float64(len(r.members[high])))
+	needed := baseRise + float64(sizeRise*size) + float64(lumpRise*lopsided) + r.bias(high, low) -
 		float64(borderRise*kernel.Log(float64(min(border, longBorder))))
 	if border == 1 {
 		needed += chainRise

@@ -13,35 +13,40 @@
 	VMOVUPS c, 64(DI) \
 	VMOVUPS d, 96(DI)
 
-#define SKIP_MISSING \
-	VUCOMISS X4, X4 \
-	JPS      skip
+#define FIRST_SQUARE(offset, sum) \
+	VSUBPS offset(SI), Y4, sum \
+	VMULPS sum, sum, sum
 
-// BLOCK leaves in Y0-Y3 the distances from the point at BX, which has CX features, to the block at SI.
-// It leaves R8 at the next block and overwrites AX and Y4-Y6.
-#define BLOCK(check) \
-	VXORPS       Y0, Y0, Y0     \
-	VXORPS       Y1, Y1, Y1     \
-	VXORPS       Y2, Y2, Y2     \
-	VXORPS       Y3, Y3, Y3     \
+#define SQUARES \
+	SQUARE(0, Y0, Y5)  \
+	SQUARE(32, Y1, Y6) \
+	SQUARE(64, Y2, Y5) \
+	SQUARE(96, Y3, Y6)
+
+// BLOCK leaves in Y0-Y3 the distances from the complete point at BX, which has CX features, to the block
+// at SI. It overwrites AX, R8 and Y4-Y6.
+#define BLOCK \
+	VBROADCASTSS (BX), Y4       \
+	FIRST_SQUARE(0, Y0)         \
+	FIRST_SQUARE(32, Y1)        \
+	FIRST_SQUARE(64, Y2)        \
+	FIRST_SQUARE(96, Y3)        \
 	MOVQ         SI, R8         \
-	XORQ         AX, AX         \
+	MOVQ         $1, AX         \
+	CMPQ         AX, CX         \
+	JGE          measured       \
 feature:                        \
-	VBROADCASTSS (BX)(AX*4), Y4 \
-	check                       \
-	SQUARE(0, Y0, Y5)           \
-	SQUARE(32, Y1, Y6)          \
-	SQUARE(64, Y2, Y5)          \
-	SQUARE(96, Y3, Y6)          \
-skip:                           \
 	ADDQ         $128, R8       \
+	VBROADCASTSS (BX)(AX*4), Y4 \
+	SQUARES                     \
 	INCQ         AX             \
 	CMPQ         AX, CX         \
-	JLT          feature
+	JLT          feature        \
+measured:
 
 // func distancesAVX2(blocks, point, out []float32)
 TEXT ·distancesAVX2(SB), NOSPLIT, $0-72
-	MOVQ blocks_base+0(FP), SI
+	MOVQ blocks_base+0(FP), R8
 	MOVQ point_base+24(FP), BX
 	MOVQ point_len+32(FP), CX
 	MOVQ out_base+48(FP), DI
@@ -49,10 +54,25 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-72
 	JMP  test
 
 block:
-	BLOCK(SKIP_MISSING)
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   AX, AX
+
+feature:
+	VBROADCASTSS (BX)(AX*4), Y4
+	VUCOMISS     X4, X4
+	JPS          missing
+	SQUARES
+
+missing:
+	ADDQ $128, R8
+	INCQ AX
+	CMPQ AX, CX
+	JLT  feature
 	STORE(Y0, Y1, Y2, Y3)
-	MOVQ    R8, SI
-	ADDQ    $128, DI
+	ADDQ $128, DI
 
 test:
 	SUBQ $32, DX
@@ -95,11 +115,13 @@ find:
 	VZEROUPPER
 	RET
 
+// Distances are not negative, so their bits order as integers do, and integer instructions leave the
+// floating-point units free.
 #define KEEP_LEAST(distance, least, index) \
-	VCMPPS    $1, least, distance, Y5 \
-	VMINPS    distance, least, least  \
-	VPAND     Y5, Y7, Y5              \
-	VPMAXUD   Y5, index, index
+	VPCMPGTD distance, least, Y5    \
+	VPMINSD  distance, least, least \
+	VPAND    Y5, Y7, Y5             \
+	VPMAXUD  Y5, index, index
 
 // func nearestAVX2(block, centers []float32, features int, index *[Lanes]int32, distance *[Lanes]float32)
 TEXT ·nearestAVX2(SB), NOSPLIT, $0-72
@@ -121,7 +143,7 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-72
 	VPXOR        Y15, Y15, Y15
 
 center:
-	BLOCK(NOP)
+	BLOCK
 	KEEP_LEAST(Y0, Y8, Y12)
 	KEEP_LEAST(Y1, Y9, Y13)
 	KEEP_LEAST(Y2, Y10, Y14)
@@ -163,7 +185,7 @@ TEXT ·nearestTwoAVX2(SB), NOSPLIT, $0-72
 	VMOVDQA  Y8, Y15
 
 center:
-	BLOCK(NOP)
+	BLOCK
 	VPCMPEQD Y4, Y4, Y4
 	VPSRLD   $22, Y4, Y6 // the bits that hold the index
 	KEEP_TWO(Y0, Y8, Y12)

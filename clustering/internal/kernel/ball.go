@@ -45,12 +45,25 @@ func (b *Ball) Members(distance float32) []int32 {
 // Holding returns the least distance that holds k members, at most Lanes, or all if there are fewer.
 // The guess only saves time, most when it is slightly too large.
 func (b *Ball) Holding(k int, guess float32) float32 {
-	guess = max(guess, 1e-12)
-	for guess < math.MaxFloat32/8 && b.Count(guess) < k {
-		guess *= 3
+	return holding(k, guess, func(float32) *Ball { return b })
+}
+
+// largest is a finite distance that holds every member.
+const largest = math.MaxFloat32 / 8
+
+// holding widens a ball, which must be right up to the limit that it is asked for, until it holds k members.
+func holding(k int, guess float32, ball func(limit float32) *Ball) float32 {
+	for limit := max(guess, 1e-12); ; limit *= 3 {
+		b := ball(limit)
+		if members := b.Members(limit); len(members) >= k || limit >= largest {
+			return b.kth(members, k)
+		}
 	}
-	// The kth of any block of members is an upper bound, so each round leaves fewer of them.
-	members := b.Members(guess)
+}
+
+// kth returns the kth least distance of some members. That of any block of them is an upper bound,
+// so each round leaves fewer.
+func (b *Ball) kth(members []int32, k int) float32 {
 	for {
 		block, count := infinities, min(len(members), Lanes)
 		for i, member := range members[:count] {

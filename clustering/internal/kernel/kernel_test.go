@@ -88,6 +88,21 @@ func TestNeighborsAndRivalsAgreeWithBruteForce(t *testing.T) {
 	})
 }
 
+func TestAnIndexAgreesWithABall(t *testing.T) {
+	var index Index
+	forSets(func(s *Set, points [][]float32, centers []float32) {
+		var rivals Rivals
+		rivals.Find(s, centers)
+		index.Build(s, centers, rivals.First)
+		for _, center := range points[:min(len(points), 5)] {
+			ball := new(Ball).Around(s, center)
+			radius := ball.Holding(9, 1)
+			require.Equal(t, radius, index.Holding(center, 9, 0.01))
+			require.Equal(t, ball.Count(radius), index.Around(center, radius).Count(radius))
+		}
+	})
+}
+
 func TestKernelsGiveTheBitsOfTheirPortableTwins(t *testing.T) {
 	forSets(func(s *Set, _ [][]float32, centers []float32) {
 		var index [2][Lanes]int32

@@ -9,6 +9,7 @@ type Neighbors struct {
 }
 
 // Find fills n, reusing its memory. There must be at least one centre; they are given row by row.
+// The answer is arbitrary for a member that lacks a feature.
 func (n *Neighbors) Find(s *Set, centers []float32) {
 	n.Index, n.Distance = Sized(n.Index, padded(s.length)), s.perLane(n.Distance)
 	for i := 0; i < s.length; i += Lanes {

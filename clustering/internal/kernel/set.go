@@ -59,11 +59,14 @@ func (s *Set) AppendFrom(other *Set, i int) {
 	if s.length%Lanes == 0 {
 		s.open(true)
 	}
-	to, from := s.Lane(s.length), other.Lane(i)
-	for at := 0; at < s.features*Lanes; at += Lanes {
+	copyLane(s.Lane(s.length), other.Lane(i), s.features)
+	s.length++
+}
+
+func copyLane(to, from []float32, features int) {
+	for at := 0; at < features*Lanes; at += Lanes {
 		to[at] = from[at]
 	}
-	s.length++
 }
 
 // open adds a block, with every lane unused or else with arbitrary content.
