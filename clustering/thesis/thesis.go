@@ -181,7 +181,8 @@ func (a *Algorithm) Summarize() clustering.Summary {
 		a.evolve(a.pending)
 		a.pending = a.pending[:0]
 	}
-	var summary clustering.Summary
+	// The Model gives the reason only if no prototype draws enough points to be a cluster.
+	summary := clustering.Summary{Reason: "no prototype recognises enough points: with many features, raise the least variance"}
 	for i, prototype := range a.memory {
 		summary.Prototypes = append(summary.Prototypes, clustering.Prototype{
 			Center: prototype.Genes,

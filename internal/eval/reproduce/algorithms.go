@@ -41,17 +41,33 @@ func comparisonTable() {
 }
 
 func pictures() {
-	draw("docs/images/rings.png", rings, ringSet())
-	draw("docs/images/t7.png", suite.T7, load(suite.T7))
+	var plain []profile
+	for _, algorithm := range algorithms {
+		plain = append(plain, profile{algorithm, suite.Settings{"algorithm": algorithm}})
+	}
+	draw("docs/images/rings.png", rings, ringSet(), plain)
+	draw("docs/images/t7.png", suite.T7, load(suite.T7), plain)
+	draw("docs/images/constraints.png", suite.Set{Window: 1000}, roomSet(), []profile{
+		{"denstream", suite.Settings{"algorithm": "denstream"}},
+		{"cdenstream", suite.Settings{"algorithm": "cdenstream", "cannot-link": "a:b", "must-link": "c:d"}},
+	})
 }
 
-// draw shows the last window of every algorithm, at the first seed.
-func draw(path string, set suite.Set, data *eval.Dataset) {
-	scenes := make([]picture.Scene, len(algorithms))
-	for i, algorithm := range algorithms {
-		report := run(set, data, 1, suite.Settings{"algorithm": algorithm}, func(window *pipeline.Closed) {
-			scenes[i] = picture.NewScene(algorithm, window, 0, 1)
-		})
+// roomSet has the sensors a and b in rooms that read alike, and c and d in one that has two climates.
+func roomSet() *eval.Dataset {
+	stream := clustertest.Draw(1, 10_000, clustertest.Blob(1, 4, 0), clustertest.Blob(1, 7, 0), clustertest.Blob(1, 0, 10), clustertest.Blob(1, 11, 10))
+	data := eval.Plane(stream.Values, stream.Sources)
+	for i, sensor := range stream.Sources {
+		data.Rows[i].Label, data.Rows[i].Readings[0].Sensor = min(sensor, "c"), []byte(sensor)
+	}
+	return data
+}
+
+// draw shows the last window of every profile, at the first seed.
+func draw(path string, set suite.Set, data *eval.Dataset, profiles []profile) {
+	scenes := make([]picture.Scene, len(profiles))
+	for i, p := range profiles {
+		report := run(set, data, 1, p.settings, func(window *pipeline.Closed) { scenes[i] = picture.NewScene(p.name, window, 0, 1) })
 		scenes[i].Title += fmt.Sprintf(", ARI %.2f", report.Windows[len(report.Windows)-1].ARI)
 	}
 	must(0, picture.Save(path, slices.Collect(slices.Chunk(picture.Aligned(scenes), 3))...))

@@ -132,8 +132,8 @@ func randomRBFTable() {
 }
 
 func intelTable() {
-	header("Intel, window 50,000: least to greatest (mean), one seed", "", "Clusters", "Purity")
-	row("Thesis", "17 to 29, and 10 in the last window", "0.25 to 0.57")
+	header("Intel, window 50,000: least to greatest (mean), one seed", "", "Prototypes", "Live clusters", "Purity")
+	row("Thesis", "17 to 29, and 10 in the last window", "", "0.25 to 0.57")
 	set := suite.Set{File: suite.Intel.File, Window: 50_000}
 	data := load(set)
 	for _, p := range profiles(data, 300, 0.0002) {
@@ -142,9 +142,26 @@ func intelTable() {
 		for _, window := range report.Windows {
 			clusters, purity = append(clusters, float64(window.Clusters)), append(purity, float64(window.Purity))
 		}
-		row(p.name, fmt.Sprintf("%.0f to %.0f (%.0f)", slices.Min(clusters), slices.Max(clusters), report.Overall.Clusters),
-			fmt.Sprintf("%.2f to %.2f (%.2f)", slices.Min(purity), slices.Max(purity), report.Overall.Purity))
+		var remembered []float64
+		if p.settings["algorithm"] != "" {
+			for _, centers := range prototypes(set, data, 1, p.settings) {
+				remembered = append(remembered, float64(len(centers)))
+			}
+		}
+		row(p.name, span(0, remembered), span(0, clusters), span(2, purity))
 	}
+}
+
+// span gives the least, the greatest and the mean of any figures.
+func span(decimals int, figures []float64) string {
+	if figures == nil {
+		return ""
+	}
+	var sum float64
+	for _, figure := range figures {
+		sum += figure
+	}
+	return fmt.Sprintf("%.[1]*[2]f to %.[1]*[3]f (%.[1]*[4]f)", decimals, slices.Min(figures), slices.Max(figures), sum/float64(len(figures)))
 }
 
 // evolutionTable takes the evolution out of escalier-thesis.
