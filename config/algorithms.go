@@ -22,7 +22,7 @@ type Algorithms struct {
 	Refine          bool    `key:"refine" default:"false" for:"escalier-thesis" help:"escalier-thesis: polish the prototypes with the maximal density estimator."`
 
 	Epsilon       float64 `key:"epsilon" default:"0" min:"0" max:"1e12" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: greatest radius of a micro-cluster, in scaled units (0: estimated from the data)."`
-	Mu            float64 `key:"mu" default:"7" min:"1" max:"1e6" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: weight above which a micro-cluster is a core."`
+	Mu            float64 `key:"mu" default:"0" min:"0" max:"1e6" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: weight above which a micro-cluster is a core (0: 7, and more in step with a longer horizon or last)."`
 	Beta          float64 `key:"beta" default:"0.3" min:"0" max:"1" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: share of mu above which a micro-cluster is no outlier."`
 	Reach         float64 `key:"reach" default:"0" min:"0" max:"100" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: distance within which micro-clusters are neighbours, in multiples of their radius (0: estimated from the data)."`
 	NeighborShare float64 `key:"neighbor-share" default:"1" min:"0" max:"1" for:"denstream sdstream rdenstream cdenstream" help:"DenStream family: share of its neighbours' weight that counts towards making a micro-cluster a core."`
@@ -37,11 +37,8 @@ type Algorithms struct {
 }
 
 func (a *Algorithms) settle() error {
-	switch {
-	case a.MaxVariance < a.MinVariance:
+	if a.MaxVariance < a.MinVariance {
 		return Invalid("max-variance", "%v is below min-variance, %v", a.MaxVariance, a.MinVariance)
-	case a.Beta*a.Mu <= 1:
-		return Invalid("beta", "%v times mu, %v, must exceed 1, the weight of one reading", a.Beta, a.Mu)
 	}
 	return nil
 }

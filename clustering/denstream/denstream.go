@@ -8,7 +8,7 @@ import (
 )
 
 // Options are the parameters of DenStream, which sdstream, rdenstream and cdenstream take as well:
-// Epsilon and Reach (zero estimates them), Mu, Beta, NeighborShare, Horizon and Capacity.
+// Epsilon, Reach and Mu (zero chooses them), Beta, NeighborShare, Horizon and Capacity.
 // Start from Defaults.
 type Options = micro.Options
 

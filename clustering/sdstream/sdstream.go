@@ -16,11 +16,10 @@ import (
 // DefaultTolerance is a good trade of memory for precision.
 const DefaultTolerance = 0.2
 
-// Defaults returns DenStream's parameters with twice the horizon, since a fading mean of that many
-// points is as steady as a plain mean of twice as many.
+// Defaults returns DenStream's parameters with the horizon that suits a sliding window.
 func Defaults() denstream.Options {
 	options := denstream.Defaults()
-	options.Horizon *= 2
+	options.Horizon = micro.SlidingHorizon
 	return options
 }
 
@@ -46,7 +45,7 @@ type sliding struct {
 }
 
 func (s *sliding) Initialize(options micro.Options, features int, points clustering.Points) {
-	s.Reset(options, features)
+	s.Reset(options, features, micro.SlidingHorizon)
 	s.spare = nil
 	ones := slices.Repeat([]float64{1}, len(points.Values)/features)
 	s.Seed(points.Values, ones, func(c *cluster, row int) {
@@ -95,7 +94,7 @@ func (s *sliding) expire() {
 			} else if gone > 0 {
 				s.drop(c, gone)
 				pool.Moved(i)
-				if pool == &s.Potential && c.Weight <= s.Beta*s.Mu {
+				if pool == &s.Potential && c.Weight <= s.Promotion() {
 					s.Outliers.Add(pool.Take(i))
 				}
 			}

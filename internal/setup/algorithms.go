@@ -21,8 +21,9 @@ func Algorithm(settings *config.Settings) (clustering.Algorithm, error) {
 	if settings.Algorithm == "sdstream" {
 		density.Horizon = parameters.Last
 	}
-	if density.Mu >= float64(density.Horizon) {
-		return nil, config.Invalid("mu", "%v must be below %d, the weight of all readings together (horizon or last)", density.Mu, density.Horizon)
+	// Each is within its own bounds by now, so only how mu stands to beta or the horizon can be wrong.
+	if err := density.Validate(); err != nil {
+		return nil, config.Invalid("mu", "%v", err)
 	}
 	switch settings.Algorithm {
 	case "escalier":

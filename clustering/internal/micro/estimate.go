@@ -32,8 +32,9 @@ var (
 	inSpace   = resolution{0.75, 0.9}
 )
 
-// estimate returns the resolution that suits a sample, given row by row.
-func estimate(sample []float32, features int) resolution {
+// estimate returns the resolution that suits a sample, given row by row, when the points that are
+// remembered are thinner than usual by a factor.
+func estimate(sample []float32, features int, thinning float64) resolution {
 	size := max(3, int(neighbors*math.Sqrt(float64(len(sample)/features)/sampleSize)))
 	radii, fill := survey(sample, features, size)
 	quantile := func(q float64) float64 { return radii[int(q*float64(len(radii)))] }
@@ -43,7 +44,7 @@ func estimate(sample []float32, features int) resolution {
 	dimensions := max(1, 2*fill/(1-fill))
 	// A small sample is surveyed with small neighbourhoods, which stay inside its clusters. Yet a
 	// core needs as many points as ever.
-	radius *= kernel.Exp(kernel.Log(neighbors/float64(size)) / dimensions)
+	radius *= kernel.Exp(kernel.Log(thinning*neighbors/float64(size)) / dimensions)
 	r := inPlane.towards(inSpace, 1-2/dimensions)
 	if dimensions < 2 {
 		// Squared, because edges make a flat cluster seem slightly thinner than it is.

@@ -35,9 +35,9 @@ type Fading struct {
 
 // Initialize starts afresh from the first points.
 func (f *Fading) Initialize(options Options, features int, points clustering.Points) {
-	f.Reset(options, features)
+	f.Reset(options, features, FadingHorizon)
 	f.growth = kernel.Exp(1 / float64(f.Horizon))
-	f.period = int(math.Ceil(float64(f.Horizon) * kernel.Log(f.potential()/(f.potential()-1))))
+	f.period = int(math.Ceil(float64(f.Horizon) * kernel.Log(f.Promotion()/(f.Promotion()-1))))
 
 	weights := make([]float64, len(points.Values)/features)
 	f.unit = 1
@@ -101,7 +101,7 @@ func (f *Fading) Settle() {
 // one point for every Tp of their life.
 func (f *Fading) prune() {
 	f.Settle()
-	pruned := remove(nil, &f.Potential, func(c *Cluster[Faded]) bool { return c.Weight < f.potential() })
+	pruned := remove(nil, &f.Potential, func(c *Cluster[Faded]) bool { return c.Weight < f.Promotion() })
 	fade := kernel.Exp(-float64(f.period) / float64(f.Horizon))
 	pruned = remove(pruned, &f.Outliers, func(c *Cluster[Faded]) bool {
 		return c.Weight < (1-float64(c.Age.First*fade))/(1-fade)

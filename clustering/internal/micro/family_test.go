@@ -82,6 +82,17 @@ func TestAStationaryStreamRaisesNoEvent(t *testing.T) {
 	})
 }
 
+func TestTheOtherParametersFollowTheHorizon(t *testing.T) {
+	blobs := []clustertest.Shape{clustertest.Blob(0.04, 0.25, 0.3), clustertest.Blob(0.04, 0.7, 0.7)}
+	stream := clustertest.Draw(1, 20_000, append(slices.Repeat(blobs, 3), cube(2))...)
+	forEach(t, func(t *testing.T, m member) {
+		for _, m.options.Horizon = range []int{150, 20_000} {
+			results := clustertest.Learn(t, m.fresh(), stream, 1000)
+			assert.Len(t, results[len(results)-1].Clusters, 2, "horizon %d", m.options.Horizon)
+		}
+	})
+}
+
 func TestEpsilonFollowsTheStream(t *testing.T) {
 	narrow := clustertest.Draw(1, 2000, clustertest.Blob(0.0001, 0, 0), clustertest.Blob(0.0001, 1, 1))
 	wide := narrow.Then(clustertest.Draw(2, 8000, clustertest.Blob(0.05, 0, 0), clustertest.Blob(0.05, 1, 1)))
@@ -102,8 +113,8 @@ func TestAWrongOptionIsNamed(t *testing.T) {
 	forEach(t, func(t *testing.T, m member) {
 		for name, spoil := range map[string]func(*micro.Options){
 			"Epsilon":       func(o *micro.Options) { o.Epsilon = math.NaN() },
-			"Mu":            func(o *micro.Options) { o.Mu = 5000 },
-			"Beta":          func(o *micro.Options) { o.Beta = 0.1 },
+			"mu (5000)":     func(o *micro.Options) { o.Mu = 5000 },
+			"beta (0.1)":    func(o *micro.Options) { o.Beta = 0.1 },
 			"Reach":         func(o *micro.Options) { o.Reach = -1 },
 			"NeighborShare": func(o *micro.Options) { o.NeighborShare = 2 },
 			"Horizon":       func(o *micro.Options) { o.Horizon = 0 },
@@ -121,7 +132,7 @@ func TestAWrongOptionIsNamed(t *testing.T) {
 func TestAFullSpaceDropsNoiseAndKeepsClusters(t *testing.T) {
 	stream := clustertest.Draw(1, 20_000, clustertest.Blob(0.001, 0.5, 0.5, 0.5), cube(3), cube(3), cube(3))
 	forEach(t, func(t *testing.T, m member) {
-		m.options.Epsilon, m.options.Horizon, m.options.Capacity = 0.005, 10_000_000, 64
+		m.options.Mu, m.options.Epsilon, m.options.Horizon, m.options.Capacity = 7, 0.005, 10_000_000, 64
 		algorithm := clustertest.Learnt(t, m.fresh(), stream)
 		prototypes := algorithm.Summarize().Prototypes
 		require.Len(t, prototypes, 1)

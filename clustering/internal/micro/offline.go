@@ -38,7 +38,7 @@ func (s *Space[T]) Graph() *Graph {
 	g := &s.graph
 	*g = Graph{g.Clustered[:0], g.Cores[:0], g.Borders[:0], g.parent[:0]}
 	for i := range clusters {
-		g.Clustered = append(g.Clustered, clusters[i].Weight+float64(s.NeighborShare*around[i]) > s.Mu)
+		g.Clustered = append(g.Clustered, clusters[i].Weight+float64(s.NeighborShare*around[i]) > s.core())
 		g.parent = append(g.parent, i)
 	}
 	for _, link := range links {
@@ -118,8 +118,8 @@ func (s *Space[T]) Publish(g *Graph) clustering.Summary {
 }
 
 func (s *Space[T]) whyEmpty() string {
-	if float64(s.Now) <= 2*s.Mu {
-		return fmt.Sprintf("too few points so far: a core must weigh more than mu (%v)", s.Mu)
+	if float64(s.Now) <= 2*s.mu() {
+		return fmt.Sprintf("too few points so far: a core must weigh more than mu (%v)", s.mu())
 	}
-	return fmt.Sprintf("no micro-cluster of radius epsilon (%.1g) weighs more than mu (%v): raise epsilon or lower mu", s.Epsilon, s.Mu)
+	return fmt.Sprintf("no micro-cluster of radius epsilon (%.1g) weighs more than mu (%.2g): raise epsilon or lower mu", s.Epsilon, s.core())
 }

@@ -3,11 +3,16 @@
 package micro
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"escalier/clustering/internal/param"
 )
+
+// The default horizons, for which μ and the estimate of ε are made. A fading mean of so many points
+// is as steady as a plain mean of twice as many.
+const FadingHorizon, SlidingHorizon = 750, 2 * FadingHorizon
 
 // Options are the parameters that the whole family has.
 type Options struct {
@@ -15,6 +20,7 @@ type Options struct {
 	// Zero estimates it from the stream.
 	Epsilon float64
 	// Mu is μ: a micro-cluster that weighs more, with its share of its neighbours, is a core.
+	// Zero is 7, and more in step with a Horizon beyond the default, under which noise weighs more too.
 	Mu float64
 	// Beta is β: a micro-cluster that weighs more than βμ is potential, any other is an outlier.
 	Beta float64
@@ -33,13 +39,14 @@ type Options struct {
 
 // Defaults returns parameters that need no knowledge of the stream.
 func Defaults() Options {
-	return Options{Mu: 7, Beta: 0.3, NeighborShare: 1, Horizon: 750, Capacity: 1024}
+	return Options{Beta: 0.3, NeighborShare: 1, Horizon: FadingHorizon, Capacity: 1024}
 }
 
-func (o Options) validate() error {
+// Validate names the parameters that are wrong.
+func (o Options) Validate() error {
 	err := errors.Join(
 		param.Within("Epsilon", o.Epsilon, 0, 1e12),
-		param.Within("Mu", o.Mu, 1, 1e6),
+		param.Within("Mu", o.Mu, 0, 1e6),
 		param.Within("Beta", o.Beta, 0, 1),
 		param.Within("Reach", o.Reach, 0, 100),
 		param.Within("NeighborShare", o.NeighborShare, 0, 1),
@@ -49,13 +56,13 @@ func (o Options) validate() error {
 	switch {
 	case err != nil:
 		return err
-	case o.potential() <= 1:
-		return fmt.Errorf("the product of Beta and Mu must exceed 1, the weight of one point, but is %v", o.potential())
-	case o.Mu >= float64(o.Horizon):
-		return fmt.Errorf("the Horizon, %d, is the weight of all points together and must exceed Mu, %v", o.Horizon, o.Mu)
+	case o.Beta*o.mu() <= 1:
+		return fmt.Errorf("beta (%v) times mu (%v) must exceed 1, the weight of one point", o.Beta, o.mu())
+	case o.mu() >= float64(o.Horizon):
+		return fmt.Errorf("mu (%v) must be below the horizon (%d), the weight of all points together", o.mu(), o.Horizon)
 	}
 	return nil
 }
 
-// potential is βμ.
-func (o Options) potential() float64 { return float64(o.Beta * o.Mu) }
+// mu is μ at the default horizon.
+func (o Options) mu() float64 { return cmp.Or(o.Mu, 7) }

@@ -17,7 +17,7 @@ func (s *Space[T]) Seed(points []float32, weights []float64, took func(cluster *
 		}
 		distances = set.Distances(point(seed), distances)
 		rows, weight := s.uncovered(distances, weights, covered)
-		if weight < s.potential()*weights[s.Now-1] {
+		if weight < s.Promotion()*weights[s.Now-1] {
 			continue
 		}
 		cluster := Cluster[T]{Feature: Feature{Center: convert[float64](nil, point(seed))}}

@@ -12,7 +12,9 @@ import (
 type Space[T any] struct {
 	// Options has the ε and the reach in force, whether given or estimated.
 	Options
-	Features            int
+	Features int
+	// Usual is the algorithm's default horizon.
+	Usual               int
 	Potential, Outliers Pool[T]
 	// Now counts the points so far.
 	Now int
@@ -22,8 +24,8 @@ type Space[T any] struct {
 }
 
 // Reset empties the space.
-func (s *Space[T]) Reset(options Options, features int) {
-	s.Options, s.Features, s.Now = options, features, 0
+func (s *Space[T]) Reset(options Options, features, usual int) {
+	s.Options, s.Features, s.Usual, s.Now = options, features, usual, 0
 	for _, pool := range s.Pools() {
 		pool.reset(features, nil)
 	}
@@ -31,6 +33,17 @@ func (s *Space[T]) Reset(options Options, features int) {
 
 // Tune changes ε and the reach. Micro-clusters that are now too wide take in no more points.
 func (s *Space[T]) Tune(epsilon, reach float64) { s.Epsilon, s.Reach = epsilon, reach }
+
+// Thinning returns how many times fewer points are remembered than usual, and at least 1.
+func (s *Space[T]) Thinning() float64 { return max(1, float64(s.Usual)/float64(s.Horizon)) }
+
+// core returns the μ in force.
+func (s *Space[T]) core() float64 {
+	return cmp.Or(s.Mu, s.mu()*max(1, float64(min(s.Now, s.Horizon))/float64(s.Usual)))
+}
+
+// Promotion returns the βμ in force.
+func (s *Space[T]) Promotion() float64 { return float64(s.Beta * s.core()) }
 
 // Pools lists both pools, the outliers first.
 func (s *Space[T]) Pools() [2]*Pool[T] { return [2]*Pool[T]{&s.Outliers, &s.Potential} }
@@ -69,7 +82,7 @@ func (s *Space[T]) Place(point []float32, weight float64) *Cluster[T] {
 	switch {
 	case i < 0:
 		return s.Outliers.Add(Cluster[T]{Feature: Feature{Weight: weight, Center: slices.Clone(s.point.Center)}})
-	case s.Outliers.Clusters[i].Weight > s.potential()*weight:
+	case s.Outliers.Clusters[i].Weight > s.Promotion()*weight:
 		return s.Potential.Add(s.Outliers.Take(i))
 	}
 	return &s.Outliers.Clusters[i]

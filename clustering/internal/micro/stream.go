@@ -23,6 +23,7 @@ type Online interface {
 	Initialize(options Options, features int, points clustering.Points)
 	Insert(points clustering.Points)
 	Tune(epsilon, reach float64)
+	Thinning() float64
 	Summarize() clustering.Summary
 	Rescale(change clustering.Rescaling)
 	State(c *snapshot.Codec)
@@ -50,7 +51,7 @@ func New(online Online, options Options, invalid error) clustering.Algorithm {
 }
 
 func (s *stream) Start(about clustering.Stream) error {
-	if err := errors.Join(s.given.validate(), s.invalid); err != nil {
+	if err := errors.Join(s.given.Validate(), s.invalid); err != nil {
 		return err
 	}
 	s.options, s.features, s.sample, s.seen = s.given, about.Features, clustering.Points{}, 0
@@ -78,7 +79,7 @@ func (s *stream) Learn(points clustering.Points) {
 			s.online.Insert(part)
 		}
 		if s.seen%tuningPeriod == 0 {
-			s.tune(s.resolution().towards(estimate(s.sample.Values, s.features), tuningRate))
+			s.tune(s.resolution().towards(s.estimate(), tuningRate))
 		}
 	}
 }
@@ -109,8 +110,12 @@ func (s *stream) remember(points clustering.Points) {
 }
 
 func (s *stream) initialize() {
-	s.tune(estimate(s.sample.Values, s.features))
+	s.tune(s.estimate())
 	s.online.Initialize(s.options, s.features, s.sample)
+}
+
+func (s *stream) estimate() resolution {
+	return estimate(s.sample.Values, s.features, s.online.Thinning())
 }
 
 // tune adopts an estimate for whichever of ε and the reach was not given.
@@ -126,14 +131,18 @@ func (s *stream) Summarize() clustering.Summary {
 	if s.seen > 0 && s.seen < sampleSize {
 		s.initialize()
 	}
-	return s.online.Summarize()
+	summary := s.online.Summarize()
+	if len(summary.Prototypes) == 0 && s.seen > sampleSize {
+		s.tune(s.estimate()) // The stream may have changed too much to wait for the next estimate.
+	}
+	return summary
 }
 
 func (s *stream) Rescale(change clustering.Rescaling) {
 	change.Apply(s.sample.Values)
 	s.online.Rescale(change)
 	if s.seen >= sampleSize {
-		s.tune(estimate(s.sample.Values, s.features))
+		s.tune(s.estimate())
 	}
 }
 
