@@ -53,7 +53,7 @@ func (s *scaler) observe(values []float64, rng *random.Source) (Rescaling, bool)
 		return Rescaling{}, false
 	}
 	before := slices.Clone(s.axes)
-	s.judge()
+	s.judge(rows)
 	return rescaling(before, s.axes)
 }
 
@@ -69,10 +69,14 @@ func (s *scaler) meetsNewFeature() bool {
 	return false
 }
 
-// judge shows the survey to every axis, and starts a new one if it is full.
-func (s *scaler) judge() {
+// judge shows the survey to every axis after a window of some rows, and starts a new one if it is full.
+func (s *scaler) judge(rows int) {
 	s.judged = len(s.survey) / len(s.axes)
 	full := s.judged >= surveyRows
+	var worth int32
+	if full {
+		worth = int32(min(1+rows/(surveyRows*surveyStride), settling))
+	}
 	columns := make([][]float64, len(s.axes))
 	for f := range columns {
 		if columns[f] = s.column(f); !s.axes[f].settled() {
@@ -86,7 +90,7 @@ func (s *scaler) judge() {
 	}
 	for f, values := range columns {
 		if len(values) > 0 {
-			s.axes[f].learn(values, full, s.fixed[f])
+			s.axes[f].learn(values, worth, s.fixed[f])
 		}
 	}
 	if full {

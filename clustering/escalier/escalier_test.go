@@ -170,6 +170,8 @@ func TestAwkwardStreamsAreSeparated(t *testing.T) {
 		"eight irrelevant features": clustertest.Draw(1, 10_000, widened(8, rng.Float64)...),
 		"a stuck feature":           clustertest.Draw(1, 10_000, widened(1, func() float64 { return 3.3 })...),
 		"quantised readings":        plain.Map(func(_, _ int, x float64) float64 { return math.Round(x / deviation) }),
+		"a feature of few steps":    clustertest.Draw(1, 10_000, widened(1, func() float64 { return math.Round(0.7 * rng.Normal()) })...),
+		"a feature that explodes":   plain.Then(plain.Map(func(_, f int, x float64) float64 { return []float64{5000 + 100*x, x}[f] })),
 		"repeated readings":         repeated,
 		"missing values": clustertest.Draw(1, 10_000, blobs(2, 4, 5)...).Map(func(_, _ int, x float64) float64 {
 			return []float64{x, math.NaN()}[rng.IntN(7)/6]

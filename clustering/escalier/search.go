@@ -36,8 +36,9 @@ var operators = []haea.Operator[float32, float32]{
 }
 
 // explore evolves centres among r.strays, out of total points, and adds a cell for each dense niche.
+// An individual retires after failing for a third of the generations.
 func (r run) explore(total int) {
-	r.evolution.Operators, r.evolution.Fitter, r.evolution.Patience = operators, r.fitter, 1
+	r.evolution.Operators, r.evolution.Fitter, r.evolution.Patience = operators, r.fitter, r.generations/3
 	for range maxRounds {
 		if r.strays.Len() < nicheCount {
 			break
