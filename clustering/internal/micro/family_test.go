@@ -82,6 +82,16 @@ func TestAStationaryStreamRaisesNoEvent(t *testing.T) {
 	})
 }
 
+func TestTheEdgeOfAGaussianIsNoClusterOfItsOwn(t *testing.T) {
+	stream := clustertest.Draw(1, 100_000, clustertest.Blob(1, 0, 0))
+	stream.Sources = make([]string, len(stream.Sources)) // no constrained sensor
+	forEach(t, func(t *testing.T, m member) {
+		for i, result := range clustertest.Learn(t, m.fresh(), stream, 1000) {
+			require.Len(t, result.Clusters, 1, "window %d", i)
+		}
+	})
+}
+
 func TestTheOtherParametersFollowTheHorizon(t *testing.T) {
 	blobs := []clustertest.Shape{clustertest.Blob(0.04, 0.25, 0.3), clustertest.Blob(0.04, 0.7, 0.7)}
 	stream := clustertest.Draw(1, 20_000, append(slices.Repeat(blobs, 3), cube(2))...)

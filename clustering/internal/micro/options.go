@@ -12,7 +12,10 @@ import (
 
 // The default horizons, for which μ and the estimate of ε are made. A fading mean of so many points
 // is as steady as a plain mean of twice as many.
-const FadingHorizon, SlidingHorizon = 750, 2 * FadingHorizon
+const (
+	FadingHorizon  = 750
+	SlidingHorizon = 2 * FadingHorizon
+)
 
 // Options are the parameters that the whole family has.
 type Options struct {

@@ -132,6 +132,9 @@ func (s *stream) Summarize() clustering.Summary {
 		s.initialize()
 	}
 	summary := s.online.Summarize()
+	if s.given.Reach == 0 && !summary.Binding {
+		joinFringes(summary.Prototypes, s.resolution())
+	}
 	if len(summary.Prototypes) == 0 && s.seen > sampleSize {
 		s.tune(s.estimate()) // The stream may have changed too much to wait for the next estimate.
 	}
