@@ -167,6 +167,9 @@ func (w *worker) publish(window *pipeline.Closed) error {
 	if observe := w.options.Observer.Window; observe != nil {
 		observe(w.id, window, time.Since(w.learningSince))
 	}
+	for _, warning := range window.Warnings {
+		w.log.Warn(warning, "model", window.Model)
+	}
 	w.tally.Events += len(window.Events)
 	err := w.output.window(window)
 	w.learningSince = time.Now()

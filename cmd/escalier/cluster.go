@@ -49,7 +49,8 @@ func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (
 
 	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
 	defer func() { err = errors.Join(err, out.Flush()) }()
-	sinks := []pipeline.Sink{jsonLines(out)}
+	var notes noteLog
+	sinks := []pipeline.Sink{jsonLines(out), notes.add}
 	if isTerminal(cmd.OutOrStdout()) {
 		sinks = append(sinks, func(*pipeline.Closed) error { bar.clear(); return out.Flush() })
 	}
@@ -72,10 +73,29 @@ func clusterFile(cmd *cobra.Command, settings *config.Settings, args []string) (
 	if err != nil {
 		return err
 	}
-	if err := feed(cmd.Context(), reader, p, out.Flush); err != nil || settings.ReportFile == "" {
+	if err := feed(cmd.Context(), reader, p, out.Flush); err != nil {
 		return err
 	}
+	if notes.whyEmpty != "" {
+		slog.Warn("the last window has no cluster", "cause", notes.whyEmpty)
+	}
+	if settings.ReportFile == "" {
+		return nil
+	}
 	return writeReport(settings.ReportFile, args[0], report, p)
+}
+
+// A noteLog logs the model's warnings, and keeps the reason if the latest window had no cluster.
+type noteLog struct{ whyEmpty string }
+
+func (n *noteLog) add(window *pipeline.Closed) error {
+	for _, warning := range window.Warnings {
+		slog.Warn(warning)
+	}
+	if n.whyEmpty = ""; len(window.Clusters) == 0 {
+		n.whyEmpty = window.Events[len(window.Events)-1].Note
+	}
+	return nil
 }
 
 func inTurn(sinks []pipeline.Sink) pipeline.Sink {

@@ -141,3 +141,13 @@ func TestExitStatus(t *testing.T) {
 		require.Equal(t, test.status, exitStatus(err), test.args)
 	}
 }
+
+func TestWindowsSayWhatKeepsTheModelFromItsWork(t *testing.T) {
+	for cause, args := range map[string][]string{
+		"epsilon": {"--algorithm", "denstream", "--epsilon", "1e-9"},
+		"attic":   {"--algorithm", "cdenstream", "--cannot-link", "attic:cold"},
+	} {
+		events := eventsIn(t, succeed(t, append([]string{"cluster", twoRooms(t)}, args...)...))
+		require.Contains(t, events[len(events)-1].Note, cause)
+	}
+}

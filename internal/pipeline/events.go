@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"escalier/clustering"
@@ -59,6 +61,26 @@ func (c *Closed) addSummary(input tally, late int, note string) {
 		}
 	}
 	c.Events = append(c.Events, schemas.Event{Type: schemas.WindowClosed, Summary: summary})
+}
+
+func note(result clustering.Result) string {
+	if result.Reason == "" {
+		return strings.Join(result.Warnings, "; ")
+	}
+	return strings.Join(append([]string{result.Reason}, result.Warnings...), "; ")
+}
+
+// maxWarnings keeps thousands of models from flooding the log. Every window's note still has its own.
+const maxWarnings = 16
+
+func (p *Pipeline) firstWarnings(warnings []string) []string {
+	known := len(p.warned)
+	for _, warning := range warnings {
+		if len(p.warned) < maxWarnings && !slices.Contains(p.warned, warning) {
+			p.warned = append(p.warned, warning)
+		}
+	}
+	return p.warned[known:]
 }
 
 // digestWindow folds a window into the hash of all that the model has been given. With the settings,

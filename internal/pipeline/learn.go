@@ -18,6 +18,8 @@ type Closed struct {
 	// Events ends with window.closed, which describes the state after all the others.
 	Events   []schemas.Event
 	Clusters []clustering.Cluster
+	// Warnings holds those of the model's that this pipeline has not given before, for the log.
+	Warnings []string
 
 	Features []string
 	// Values has a row per reading, and Sensors and Assignments an entry.
@@ -85,7 +87,8 @@ func (s *stream) learn(seen int, eventTime int64, late int) (change float64, err
 		Now: now, Heard: c.heard, Values: c.Values, Assignments: c.Assignments, Clusters: c.Clusters, Ranges: ranges,
 	}))
 	s.unread.addRows(c.rows)
-	c.addSummary(s.unread, late, result.Reason)
+	c.addSummary(s.unread, late, note(result))
+	c.Warnings = s.pipeline.firstWarnings(result.Warnings)
 	s.digestWindow(c, s.unread)
 	s.unread = tally{}
 	if err := s.publish(c, when); err != nil {

@@ -27,6 +27,7 @@ type Pipeline struct {
 	// nextID lies above every cluster id so far, those of expired models included.
 	nextID int64
 	closed Closed
+	warned []string
 }
 
 // New returns an empty pipeline.
