@@ -12,6 +12,8 @@ import (
 const (
 	// surveyRows is the number of rows that the scaler judges at once.
 	surveyRows = 256
+	// surveyValues is the number of values up to which a survey may have twice the rows.
+	surveyValues = 16_384
 	// surveyStride is the number of rows that each of them stands for, once the survey has been full.
 	surveyStride = 8
 )
@@ -44,7 +46,8 @@ func (s *scaler) observe(values []float64, rng *random.Source) (Rescaling, bool)
 		s.skip = (s.skip - rows%surveyStride + surveyStride) % surveyStride
 	}
 	if wanted >= surveyRows {
-		room = 2 * surveyRows
+		// A large window makes a survey by itself: a finer one, unless sorting many features would be slow.
+		room = max(surveyRows, min(2*surveyRows, surveyValues/features))
 	}
 	s.survey = random.AppendRows(rng, s.survey, values, features, min(wanted, room))
 

@@ -2,6 +2,7 @@ package escalier
 
 import (
 	"math"
+	"slices"
 
 	"escalier/clustering/internal/kernel"
 )
@@ -64,32 +65,26 @@ func (r run) addFace(a, b int) {
 // span adds the faces of the cells' minimum spanning tree. In a thin cluster two neighbours may
 // otherwise have none, if each has a closer neighbour on its other side.
 func (r run) span() {
-	type outsider struct {
-		cell, nearest int
-		distance      float32
-	}
 	r.batch.Reset(r.features)
 	r.batch.Append(r.centers)
-	outside := make([]outsider, len(r.cells)-1)
-	for i := range outside {
-		outside[i] = outsider{cell: i + 1, distance: math.MaxFloat32}
-	}
+	// gaps holds the distance of each cell from the tree, or -1 once it is in it, and links the cell there.
+	gaps, links := slices.Repeat([]float32{math.MaxFloat32}, len(r.cells)), make([]int, len(r.cells))
 	var distances []float32
-	for newest := 0; len(outside) > 0; outside = outside[1:] {
+	for newest, left := 0, len(r.cells)-1; left > 0; left-- {
+		gaps[newest] = -1
 		distances = r.batch.Distances(r.center(newest), distances)
-		best, least := 0, float32(math.MaxFloat32)
-		for i := range outside {
-			o := &outside[i]
-			if d := distances[o.cell]; d < o.distance {
-				o.nearest, o.distance = newest, d
+		next, least := 0, uint32(math.MaxUint32)
+		for i, d := range distances {
+			if d < gaps[i] {
+				gaps[i], links[i] = d, newest
 			}
-			if o.distance < least {
-				best, least = i, o.distance
+			// As integers the gaps keep their order, except that -1 comes last.
+			if bits := math.Float32bits(gaps[i]); bits < least {
+				next, least = i, bits
 			}
 		}
-		next := outside[best]
-		if newest, outside[best] = next.cell, outside[0]; !r.touching.has(next.cell, next.nearest) {
-			r.addFace(next.cell, next.nearest)
+		if newest = next; !r.touching.has(next, links[next]) {
+			r.addFace(next, links[next])
 		}
 	}
 }
