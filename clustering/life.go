@@ -15,6 +15,8 @@ type life struct {
 	credit int
 	points float32
 	gone   time.Time
+	// blended counts down the records since it took in another cluster, while it may still part from it.
+	blended int
 	// anchor, extent and weight describe its latest part, except that the anchor of a regime lags.
 	anchor         []float32
 	extent, weight float32
@@ -49,7 +51,7 @@ func (l *life) clusterIn(values []float64) Cluster {
 }
 
 func (l *life) state(c *snapshot.Codec) {
-	c.Values(&l.id, &l.credit, &l.points, &l.gone, l.anchor, &l.extent, &l.weight, l.moments, &l.size)
+	c.Values(&l.id, &l.credit, &l.points, &l.gone, &l.blended, l.anchor, &l.extent, &l.weight, l.moments, &l.size)
 	snapshot.Slice(c, &l.reported)
 	c.Require(l.reported == nil || len(l.reported) == len(l.anchor), "centre")
 }

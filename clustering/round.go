@@ -13,8 +13,9 @@ const (
 	mergeCredit, absenceCredit, regimeCredit = 4000, 3000, 30_000
 	// The points that a grown model must see in a new cluster, and in a new regime, to announce it.
 	birthPoints, regimePoints = 20, 200
-	// splitRecords is how long a grown model must see a split to announce it.
-	splitRecords = 1000
+	// splitRecords is how long a grown model must see a split to announce it,
+	// unless the cluster has merged within blendRecords: then the two were only passing.
+	splitRecords, blendRecords = 1500, 20_000
 	// A part that no cluster claims is one that jumped there from within jumpExtents of its own extent,
 	// or one that returns from within returnExtents.
 	jumpExtents, returnExtents = 4, 1.5
@@ -83,6 +84,7 @@ func (r *round) carryOn(p *part, claimants []*life) {
 	}
 	if len(merged) > 1 {
 		slices.Sort(merged)
+		first.blended = blendRecords
 		r.steps = append(r.steps, step{Merged, first, merged, []ClusterID{first.id}})
 	}
 }
@@ -97,7 +99,7 @@ func (r *round) give(p *part, l *life) {
 		pace, most = min(1, float32(r.records)/regimeMemory), regimeCredit
 	}
 	kernel.Blend(l.anchor, p.center, pace)
-	l.extent, l.weight = p.extent, p.weight
+	l.extent, l.weight, l.blended = p.extent, p.weight, max(0, l.blended-r.records)
 	if r.taken[l] = p.active(); r.taken[l] {
 		l.credit = min(l.credit+r.records, most)
 	}
@@ -154,7 +156,8 @@ func (r *round) convinced(l, parent *life) bool {
 	if r.grain.regimes() {
 		return l.points >= regimePoints
 	}
-	return l.points >= min(birthPoints, float32(r.seen)/100) && (parent == nil || l.credit >= min(splitRecords, r.seen/10))
+	lasted := parent == nil || parent.blended > 0 || l.credit >= min(splitRecords, r.seen/10)
+	return lasted && l.points >= min(birthPoints, float32(r.seen)/100)
 }
 
 // announce makes a waiting cluster live, as a child of parent unless that is nil.

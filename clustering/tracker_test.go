@@ -113,10 +113,12 @@ func TestSplitsAndMergesNameParentsAndChildren(t *testing.T) {
 	s := newStage(t, clustering.Options{})
 	whole, parted := []spot{{at: 0}, {at: 0.03}, {at: 0.06}}, []spot{{at: 0}, {at: 0.03}, {at: 0.06, group: 1}}
 	s.play(10, whole...)
-	assert.Equal(t, []string{"1: 1 split [1] to [1 2]"}, s.play(10, parted...))
+	assert.Empty(t, append(s.play(1, parted...), s.play(5, whole...)...), "one doubtful window is no news")
+	assert.Equal(t, []string{"2: 1 split [1] to [1 2]"}, s.play(10, parted...))
 	assert.Empty(t, s.play(2, whole...), "clusters that touch for a while keep their points")
 	assert.Equal(t, []int{667, 333}, []int{s.last.Clusters[0].Size, s.last.Clusters[1].Size})
 	assert.Equal(t, []string{"2: 1 merged [1 2] to [1]"}, s.play(10, whole...))
+	assert.Equal(t, []string{"1: 1 split [1] to [1 3]"}, s.play(1, parted...), "what has just merged parts at once")
 }
 
 func TestAMovingClusterKeepsItsIDAndIsReportedNowAndThen(t *testing.T) {

@@ -190,6 +190,13 @@ func TestAwkwardStreamsAreSeparated(t *testing.T) {
 	}
 }
 
+func TestTightClustersStandApartFromABroadOneAroundThem(t *testing.T) {
+	broad := clustertest.Blob(1, 0, 0)
+	stream := clustertest.Draw(1, 10_000, clustertest.Blob(0.05, 2, 0), clustertest.Blob(0.05, -1, 1.5), broad, broad, broad)
+	owners, _ := clustertest.Owners(stream, clustertest.Learn(t, escalier.New(), stream, 1000))
+	assert.ElementsMatch(t, []clustering.ClusterID{1, 2, 3}, owners[:3])
+}
+
 func TestAnyWindowSizeFindsTheSameClusters(t *testing.T) {
 	shape := noisy(3, blobs(1, 5, 3)...)
 	for window, rows := range map[int]int{10: 20_000, 60: 20_000, 10_000: 20_000, 1_000_000: 1_000_000} {

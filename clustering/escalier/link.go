@@ -33,7 +33,7 @@ func (r run) link() {
 	r.index.Build(&r.sample.Set, r.centers, r.rivals.First)
 	r.separate()
 	r.survey()
-	// A dip that most of a finished group lies below is only a dent in the summit of one cluster.
+	// A shallow dip that most of a finished group lies below is only a dent in the summit of one cluster.
 	for _, f := range r.descend() {
 		if high, low := r.sides(f); high != low && max(r.radiusAt(high, 0.7), r.radiusAt(low, 0.7)) > f.radius() {
 			r.join(high, low)
@@ -54,8 +54,8 @@ func (r run) separate() {
 }
 
 // descend visits the faces from the densest down, so two groups first meet at the highest pass between
-// them. It joins them there unless that is a valley, and returns the valleys.
-func (r run) descend() (valleys []face) {
+// them. It joins them there unless that is a valley, and returns the valleys that are shallow.
+func (r run) descend() (shallow []face) {
 	slices.Sort(r.faces)
 	for queue := r.faces; len(queue) > 0; {
 		f := queue[0]
@@ -69,16 +69,19 @@ func (r run) descend() (valleys []face) {
 				queue[copy(queue, queue[1:at+1])] = f
 				continue
 			}
-			if r.valley(high, low, pass{f.radius(), middle.Count(f.radius() / 2)}) {
-				r.parted.add(high, low)
-				valleys = append(valleys, f)
-			} else {
+			switch r.judge(high, low, pass{f.radius(), middle.Count(f.radius() / 2)}) {
+			case noValley:
 				r.join(high, low)
+			case shallowValley:
+				shallow = append(shallow, f)
+				fallthrough
+			case deepValley:
+				r.parted.add(high, low)
 			}
 		}
 		queue = queue[1:]
 	}
-	return valleys
+	return shallow
 }
 
 // sides returns the peaks on either side of a face, the denser first.

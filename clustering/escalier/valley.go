@@ -17,9 +17,14 @@ const (
 	sizeRise, sizeFloor, borderRise, longBorder = 0.37, 0.5, 0.93, 10
 	// These are added for the densest fifth of a group and for its densest cell, which are so partly by chance.
 	summitRise, peakRise = 0.4, 2
+	// A valley is deep if the lower peak rises by deepRise.
+	deepRise = 3
 	// habit favours what the last cycle decided, and settledHabit does so once the stream is settled.
 	habit, settledHabit = 0.35, 1
 )
+
+// towering is the ratio of the radii at two peaks at which they are different clusters for that alone.
+const towering = 25
 
 // riseProbes bounds the number of cells that stand for a group.
 const riseProbes = 6
@@ -31,21 +36,37 @@ type pass struct {
 	inner  int
 }
 
-// valley reports whether two groups both stand out above the pass between them: the same balls must hold
+// A verdict says what a pass is.
+type verdict int
+
+const (
+	noValley verdict = iota
+	shallowValley
+	deepValley
+)
+
+// judge finds a valley if two groups both stand out above the pass between them: the same balls must hold
 // significantly more inside each. A cluster with one peak has no such pass, whatever its shape.
-func (r run) valley(high, low int, p pass) bool {
+func (r run) judge(high, low int, p pass) verdict {
+	// A tight cluster on the flank of a broad one needs no dip between them.
+	if r.radii[low] > towering*r.radii[high] && len(r.members[low]) >= max(4, len(r.members[high])/2) {
+		return deepValley
+	}
 	if p.radius <= r.radii[low] {
-		return false
+		return noValley
 	}
 	peak := r.rise(r.members[low][:1], p)
 	if peak < leastRise {
-		return false
+		return noValley
 	}
 	needed := r.neededRise(high, low)
-	if peak >= needed+peakRise {
-		return true
+	switch {
+	case peak < needed || peak < needed+peakRise && (!r.standsOut(low, p, needed) || !r.standsOut(high, p, needed)):
+		return noValley
+	case peak < deepRise:
+		return shallowValley
 	}
-	return peak >= needed && r.standsOut(low, p, needed) && r.standsOut(high, p, needed)
+	return deepValley
 }
 
 // standsOut reports whether a group rises enough above a pass, as a whole or at its summit.

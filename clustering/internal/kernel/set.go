@@ -165,7 +165,7 @@ func Distance(a, b []float32) float32 {
 }
 
 // Missing reports whether x is NaN, which marks a feature that a query point lacks.
-func Missing(x float32) bool { return x != x } //nolint:staticcheck // only NaN differs from itself
+func Missing(x float32) bool { return x != x }
 
 // Cut rotates the set so that the block of point first comes first, and then drops that block and
 // those after it, as far as count points from first reach.
