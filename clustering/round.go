@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// The most credit that a cluster has against merging and against disappearing, and that a regime has.
-	mergeCredit, absenceCredit, regimeCredit = 4000, 3000, 30_000
+	// The most credit that a cluster can have, and that a regime can.
+	calmCredit, regimeCredit = 3000, 30_000
 	// The points that a grown model must see in a new cluster, and in a new regime, to announce it.
 	birthPoints, regimePoints = 20, 200
 	// splitRecords is how long a grown model must see a split to announce it,
@@ -94,7 +94,7 @@ func (r *round) give(p *part, l *life) {
 	for _, piece := range p.pieces {
 		piece.owner = l
 	}
-	pace, most := float32(1), mergeCredit
+	pace, most := float32(1), calmCredit
 	if r.grain.regimes() {
 		pace, most = min(1, float32(r.records)/regimeMemory), regimeCredit
 	}
@@ -189,9 +189,6 @@ func (r *round) retire() {
 	r.live = slices.DeleteFunc(r.live, func(l *life) bool {
 		if r.taken[l] {
 			return false
-		}
-		if !r.grain.regimes() {
-			l.credit = min(l.credit, absenceCredit)
 		}
 		if l.credit -= r.records; l.credit > 0 {
 			return false

@@ -117,7 +117,7 @@ func TestSplitsAndMergesNameParentsAndChildren(t *testing.T) {
 	assert.Equal(t, []string{"2: 1 split [1] to [1 2]"}, s.play(10, parted...))
 	assert.Empty(t, s.play(2, whole...), "clusters that touch for a while keep their points")
 	assert.Equal(t, []int{667, 333}, []int{s.last.Clusters[0].Size, s.last.Clusters[1].Size})
-	assert.Equal(t, []string{"2: 1 merged [1 2] to [1]"}, s.play(10, whole...))
+	assert.Equal(t, []string{"1: 1 merged [1 2] to [1]"}, s.play(10, whole...))
 	assert.Equal(t, []string{"1: 1 split [1] to [1 3]"}, s.play(1, parted...), "what has just merged parts at once")
 }
 
