@@ -3,7 +3,6 @@ package kernel
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // A Ball answers questions about the members of a Set around one centre. It reuses its memory.
@@ -32,14 +31,20 @@ func (b *Ball) Count(distance float32) int {
 
 // Members lists the members within a finite distance. The list is valid until the next call.
 func (b *Ball) Members(distance float32) []int32 {
-	within(b.distances, distance, b.masks)
-	b.members = b.members[:0]
-	for block, mask := range b.masks {
+	b.members = Sized(b.members, len(b.distances))
+	return b.members[:list(b.distances, distance, b.masks, b.members)]
+}
+
+// listByMasks writes the positions of the values up to bound to members, which is as long as values.
+func listByMasks(values []float32, bound float32, masks []uint32, members []int32) (count int) {
+	within(values, bound, masks)
+	for block, mask := range masks {
 		for ; mask != 0; mask &= mask - 1 {
-			b.members = append(b.members, int32(block*Lanes+bits.TrailingZeros32(mask)))
+			members[count] = int32(block*Lanes + bits.TrailingZeros32(mask))
+			count++
 		}
 	}
-	return b.members
+	return count
 }
 
 // Holding returns the least distance that holds k members, at most Lanes, or all if there are fewer.
@@ -73,7 +78,12 @@ func (b *Ball) kth(members []int32, k int) float32 {
 		if count == len(members) {
 			return bound
 		}
-		if members = slices.DeleteFunc(members, func(i int32) bool { return b.distances[i] >= bound }); len(members) < k {
+		kept := 0
+		for _, member := range members { // without a branch, which would be a coin toss
+			members[kept] = member
+			kept += int((math.Float32bits(b.distances[member]) - math.Float32bits(bound)) >> 31)
+		}
+		if members = members[:kept]; kept < k {
 			return bound
 		}
 	}

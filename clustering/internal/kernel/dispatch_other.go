@@ -16,4 +16,8 @@ func nearestTwo(block, centers []float32, features int, first, second *[Lanes]Ma
 
 func within(values []float32, bound float32, masks []uint32) { withinPortable(values, bound, masks) }
 
+func list(values []float32, bound float32, masks []uint32, members []int32) int {
+	return listByMasks(values, bound, masks, members)
+}
+
 func kth(block *[Lanes]float32, count, k int) float32 { return kthPortable(block, count, k) }

@@ -1,5 +1,5 @@
-// Package kernel holds the arithmetic that clustering spends its time in, with AVX2 versions that
-// give the same bits as their portable twins.
+// Package kernel holds the arithmetic that clustering spends its time in, with AVX2 and AVX-512
+// versions that give the same bits as their portable twins.
 //
 // Results must not depend on the platform. Go fuses x*y + z on some processors unless the product is
 // converted explicitly, so the clustering packages write float32(x*y) + z or float64(x*y) + z, and
