@@ -17,9 +17,10 @@ const (
 	// Length is the event time that the simulation covers, starting at midnight.
 	Length = 72 * time.Hour
 
-	// FailingSensor's battery runs down from batteryFails on, and its thermometer then reads far too
-	// high. UnpluggedSensor stops reporting for some hours.
-	FailingSensor, UnpluggedSensor = "lab-17", "lab-31"
+	// FailingSensor has a battery that runs down, and its thermometer then reads far too high.
+	FailingSensor = "lab-17"
+	// UnpluggedSensor stops reporting for some hours.
+	UnpluggedSensor = "lab-31"
 
 	batteryFails         = 44 * time.Hour
 	unplugged, pluggedIn = 30 * time.Hour, 36 * time.Hour

@@ -31,7 +31,7 @@ type walks map[string]func(*snapshot.Codec)
 func (p *Pipeline) Changes() iter.Seq2[string, Parts] {
 	return func(yield func(string, Parts) bool) {
 		for _, name := range p.keys.expired {
-			if p.keys.streams[name] == nil && !(yield(learntPrefix+name, nil) && yield(openPrefix+name, nil)) {
+			if p.keys.streams[name] == nil && (!yield(learntPrefix+name, nil) || !yield(openPrefix+name, nil)) {
 				return
 			}
 		}
