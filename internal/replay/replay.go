@@ -117,7 +117,8 @@ func (p *publisher) publish(ctx context.Context, source Source, batch *schemas.B
 	if p.producer.Buffered() < min(max(p.partitions*partitionBytes, minFlushBytes), maxFlushBytes) && p.stamper.age() < linger {
 		return ctx.Err()
 	}
-	return p.flush(ctx)
+	defer p.stamper.resume()
+	return p.producer.Send(ctx)
 }
 
 func (p *publisher) add(key, value []byte) {
@@ -135,11 +136,6 @@ func (p *publisher) add(key, value []byte) {
 	p.producer.Add(p.topic, &m)
 }
 
-func (p *publisher) flush(ctx context.Context) error {
-	defer p.stamper.resume()
-	return p.producer.Flush(ctx)
-}
-
 // awaitTurn sleeps until a reading is due, after sending those before it.
 func (p *publisher) awaitTurn(ctx context.Context, micros int64) error {
 	if p.pacer.speed == 0 {
@@ -149,7 +145,7 @@ func (p *publisher) awaitTurn(ctx context.Context, micros int64) error {
 	if err != nil || time.Until(due) < minPause {
 		return err
 	}
-	if err := p.flush(ctx); err != nil {
+	if err := p.producer.Flush(ctx); err != nil {
 		return err
 	}
 	select {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/segmentio/kafka-go"
@@ -56,7 +57,7 @@ type outbox struct {
 	drafts   []*draft
 	sequence int32
 	// draftBytes shrinks when the topic refuses a batch for its size.
-	draftBytes int
+	draftBytes atomic.Int64
 }
 
 // A Producer writes each record once and in order, and waits for all replicas in sync. After its
@@ -73,7 +74,9 @@ type Producer struct {
 	last     *outbox
 	buffered int
 	now      int64
-	err      error
+	// sending yields the outcome of the Send under way, and is nil if there is none.
+	sending chan error
+	err     error
 }
 
 // NewProducer returns an idempotent producer.
@@ -101,12 +104,13 @@ func (p *Producer) register(ctx context.Context, broker int32, timeout time.Dura
 func (p *Producer) Add(topic string, m *record.Message) {
 	if to := (destination{topic, m.Partition}); p.last == nil || p.last.destination != to {
 		if p.last = p.outboxes[to]; p.last == nil {
-			p.last = &outbox{destination: to, draftBytes: draftBytes}
+			p.last = &outbox{destination: to}
+			p.last.draftBytes.Store(draftBytes)
 			p.outboxes[to] = p.last
 		}
 	}
 	box := p.last
-	if len(box.drafts) == 0 || !box.drafts[len(box.drafts)-1].hasRoom(m, box.draftBytes) {
+	if len(box.drafts) == 0 || !box.drafts[len(box.drafts)-1].hasRoom(m, int(box.draftBytes.Load())) {
 		box.drafts = append(box.drafts, newDraft())
 	}
 	if p.buffered == 0 {
@@ -124,27 +128,50 @@ func (p *Producer) Buffered() int { return p.buffered }
 
 // Flush sends what was added and waits until the brokers have it.
 func (p *Producer) Flush(ctx context.Context) error {
-	if p.err != nil {
-		return p.err
+	if err := p.Send(ctx); err != nil {
+		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelWrites)
+	return p.wait()
+}
+
+// Send is Flush without the wait, so that more can be added meanwhile. It waits only for the Send
+// before it, and returns that one's error. A Flush must follow the last.
+func (p *Producer) Send(ctx context.Context) error {
+	if err := p.wait(); err != nil {
+		return err
+	}
+	loads := map[*outbox][]*draft{}
 	for _, box := range p.outboxes {
 		if len(box.drafts) > 0 {
-			group.Go(func() error { return p.empty(ctx, box) })
+			loads[box], box.drafts = box.drafts, nil
 		}
 	}
-	p.err, p.buffered = group.Wait(), 0
+	outcome := make(chan error, 1)
+	p.sending, p.buffered = outcome, 0
+	go func() {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(parallelWrites)
+		for box, drafts := range loads {
+			group.Go(func() error { return p.deliverAll(ctx, box, drafts) })
+		}
+		outcome <- group.Wait()
+	}()
+	return nil
+}
+
+func (p *Producer) wait() error {
+	if p.sending != nil {
+		p.err, p.sending = <-p.sending, nil
+	}
 	return p.err
 }
 
-func (p *Producer) empty(ctx context.Context, box *outbox) error {
-	for _, d := range box.drafts {
+func (p *Producer) deliverAll(ctx context.Context, box *outbox, drafts []*draft) error {
+	for _, d := range drafts {
 		if err := p.deliver(ctx, box, d); err != nil {
 			return while(err, "writing to partition %d of topic %s", box.partition, box.topic)
 		}
 	}
-	box.drafts = nil
 	return nil
 }
 
@@ -175,7 +202,7 @@ func (p *Producer) deliverSmaller(ctx context.Context, box *outbox, d *draft) er
 		d.compressed = true
 		return p.deliver(ctx, box, d)
 	}
-	box.draftBytes = min(box.draftBytes, len(d.bytes)/2)
+	box.draftBytes.Store(min(box.draftBytes.Load(), int64(len(d.bytes)/2)))
 	for _, half := range d.halves() {
 		if err := p.deliver(ctx, box, half); err != nil {
 			return err
