@@ -55,6 +55,7 @@ func (b *bench) cores() string {
 		flags []string
 	}{
 		{"Avro, one task", b.intel(1), nil},
+		{"Avro, one task, window 10,000", b.intel(1), []string{"--window", "10000"}},
 		{"JSON, one task", b.intelJSON(), nil},
 		{"Avro, four tasks", b.intel(4), []string{"--scope", "partition"}},
 	}

@@ -22,8 +22,9 @@ const (
 	// chunkValues keeps a chunk within the processor's cache, and its hand-over a small cost. Many
 	// tasks, or many features, make for fewer records in each.
 	chunkValues, fewestInChunk = 32 << 10, 128
-	// chunksInFlight lets the reader get ahead while the worker learns a window.
-	chunksInFlight = 4
+	// The reader gets ahead while the worker learns a window. A member's tasks share sharedChunks for
+	// that, down to leastChunks each.
+	sharedChunks, leastChunks = 10, 4
 )
 
 // A chunk is a run of merged and decoded input, on its way from the reader to the worker.
@@ -52,6 +53,7 @@ type reader struct {
 
 // startReader reads from the offsets until ctx ends or a partition cannot be read.
 func (t *task) startReader(ctx context.Context, features []string, next map[int32]int64) *reader {
+	chunksInFlight := max(sharedChunks/max(len(t.ownTasks()), 1), leastChunks)
 	r := &reader{task: t, chunks: make(chan *chunk, chunksInFlight), free: make(chan *chunk, chunksInFlight)}
 	for range chunksInFlight {
 		r.free <- &chunk{}

@@ -16,7 +16,7 @@ import (
 
 // headroom is the garbage collector's, in percent, by scope. The heap is mostly buffers and numbers,
 // which cost little to scan, and with thousands of models Go's default would double gigabytes.
-var headroom = map[string]int{"topic": 50, "partition": 50, "key": 20}
+var headroom = map[string]int{"topic": 30, "partition": 30, "key": 20}
 
 func runCommand() *cobra.Command {
 	return withSettings(&cobra.Command{

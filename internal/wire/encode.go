@@ -12,7 +12,7 @@ import (
 )
 
 // draftBytes is the size at which we start another batch. It is well under a broker's default limit.
-const draftBytes = 256 << 10
+const draftBytes = 512 << 10
 
 // A draft is a record batch that is being filled.
 type draft struct {
