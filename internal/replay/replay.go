@@ -16,7 +16,8 @@ import (
 
 const (
 	// A flush takes a request per partition, so it waits for partitionBytes of each, within bounds.
-	partitionBytes, minFlushBytes, maxFlushBytes = 128 << 10, 1 << 20, 16 << 20
+	// The upper one keeps batches small on many partitions, where a consumer holds a few of each.
+	partitionBytes, minFlushBytes, maxFlushBytes = 128 << 10, 1 << 20, 4 << 20
 	// linger is how long readings may wait in the producer for a slow source.
 	linger = 100 * time.Millisecond
 )
