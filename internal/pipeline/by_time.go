@@ -6,7 +6,7 @@ import (
 	"escalier/schemas"
 )
 
-// horizon is how far from the clock a reading must lie to have a wrong date, in microseconds.
+// horizon is how far behind the clock a reading may lie and merely be late, in microseconds.
 func (w *Windows) horizon() int64 { return (max(time.Hour, 2*w.Length) + w.Lateness).Microseconds() }
 
 // floor returns the last end of a window at or before the moment. Windows are aligned to the epoch.
@@ -87,7 +87,8 @@ func (s *stream) tickByTime(now time.Time, idle time.Duration) error {
 // closeByTime closes the earliest window. Readings that are late or misdated go into it too.
 func (s *stream) closeByTime() error {
 	now, _ := s.clock.read()
-	end, ahead := s.due, now+s.windows.horizon()
+	// Where sensors report seldom, the clock lags behind the latest of them by hours.
+	end, ahead := s.due, now+agreement+s.windows.horizon()
 	if now != schemas.NoTime && end-s.windows.step() > ahead {
 		end = s.windows.floor(now) + s.windows.step()
 	}

@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -187,4 +188,14 @@ func TestJoiningIsGuessedOnlyWhileEveryRecordHasOneValue(t *testing.T) {
 	r.send("a", epoch, none, 7)
 	r.flush()
 	require.InDeltaSlice(t, []float64{1, 2, 3, none, 4, 5, 6, none, none, 7}, r.values, 0)
+}
+
+func TestSensorsThatReportSeldomAreNeverLate(t *testing.T) {
+	r := newRig(t, settings{"window": "1h"})
+	for i := range 480 { // 24 sensors in turn, each every 12 hours
+		r.send(strconv.Itoa(i%24), epoch.Add(time.Duration(i)*30*time.Minute), 10, 10)
+	}
+	r.flush()
+	require.Equal(t, slices.Repeat([]int64{2}, 240), r.column(records))
+	require.Zero(t, slices.Max(r.column(late)))
 }
