@@ -35,7 +35,7 @@ type keys struct {
 
 	clock clock
 	now   moment
-	// swept is the clock's time at the last sweep, and nextSweep the record count that starts the next.
+	// swept is the clock's latest time at a sweep, and nextSweep the record count that starts the next.
 	swept, nextSweep int64
 }
 
@@ -112,8 +112,11 @@ func (p *Pipeline) sweep() error {
 	if now == schemas.NoTime {
 		return nil
 	}
-	k.now.elapsed += min(max(now-k.swept, 0), longestStep)
-	k.swept = now
+	// A vote that swings to and fro must not count the same time again, so only a long way back is followed.
+	if step := now - k.swept; step > 0 || step < -agreement {
+		k.now.elapsed += min(max(step, 0), longestStep)
+		k.swept = now
+	}
 	// Evidence is counted in records too: every key must have had its turn several times.
 	quiet := k.now.records - int64(64+16*len(k.ordered))
 	for _, s := range k.ordered {

@@ -60,3 +60,18 @@ func TestAnOutageExpiresNoKey(t *testing.T) {
 	r.rounds(month, month+200, 3, nil)
 	require.Len(t, r.Models(), 4)
 }
+
+func TestClocksThatDisagreeDoNotHastenExpiry(t *testing.T) {
+	r := newRig(t, settings{"scope": "key", "key-expiry": "24h"})
+	r.send("idle", epoch, 1, 1)
+	// Two keys, two hours apart, take turns in long runs, so the vote swings to and fro for some minutes.
+	for i := range 240_000 {
+		at := epoch.Add(time.Duration(i) * time.Millisecond)
+		if i/3000%2 == 0 {
+			r.send("utc", at, 1, 1)
+		} else {
+			r.send("local", at.Add(2*time.Hour), 1, 1)
+		}
+	}
+	require.Contains(t, r.Models(), "idle")
+}
