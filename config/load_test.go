@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
@@ -11,14 +12,21 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func allSections() (sections []Section) {
+	for _, section := range reflect.ValueOf(Settings{}).Fields() {
+		sections = append(sections, section.Interface())
+	}
+	return sections
+}
+
 func load(t *testing.T, yaml string, args ...string) (*Settings, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "settings.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(yaml), 0o600))
 	flags := pflag.NewFlagSet("test", pflag.ContinueOnError)
-	AddFlags(flags, Sections()...)
+	AddFlags(flags, allSections()...)
 	require.NoError(t, flags.Parse(append(args, "--config", path)))
-	return Load(flags, Sections()...)
+	return Load(flags, allSections()...)
 }
 
 func TestDefaults(t *testing.T) {

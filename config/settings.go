@@ -13,10 +13,7 @@
 // contradictory ones.
 package config
 
-import (
-	"reflect"
-	"regexp"
-)
+import "regexp"
 
 // Settings holds every section. The title tag heads a section in the settings reference.
 type Settings struct {
@@ -45,14 +42,6 @@ type Settings struct {
 
 // A Section is the zero value of one of the structs in Settings. It stands for that struct's settings.
 type Section any
-
-// Sections lists every section.
-func Sections() (sections []Section) {
-	for _, section := range reflect.ValueOf(Settings{}).Fields() {
-		sections = append(sections, section.Interface())
-	}
-	return sections
-}
 
 // Topics names the consumer group and its topics.
 type Topics struct {

@@ -91,7 +91,7 @@ func (s *Service) open() (err error) {
 // finish, does not.
 func (s *Service) start(ctx context.Context) error {
 	defer s.problem.clear()
-	for pause := newBackoff(); ; pause.wait(ctx) {
+	for pause := newBackoff(); ; sleep(ctx, pause.NextBackOff()) {
 		err := s.prepare(ctx)
 		turnedAway := s.client == nil && !unreachable(err) // as by a listener that wants TLS
 		if err == nil || !recoverable(err) || turnedAway || s.settings.UntilEnd || ctx.Err() != nil {

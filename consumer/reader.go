@@ -188,7 +188,7 @@ func (t *task) persist(ctx context.Context, what string, temporary func(error) b
 			return ctx.Err()
 		}
 		t.problem.report(t.log, what, err)
-		pause.wait(ctx)
+		sleep(ctx, pause.NextBackOff())
 	}
 	return err
 }

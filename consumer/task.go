@@ -44,7 +44,7 @@ type task struct {
 
 // run makes one attempt after another, until ctx ends or an error is past recovery.
 func (t *task) run(ctx context.Context) error {
-	for pause := newBackoff(); ctx.Err() == nil; pause.wait(ctx) {
+	for pause := newBackoff(); ctx.Err() == nil; sleep(ctx, pause.NextBackOff()) {
 		t.awaitMembership(ctx)
 		began := time.Now()
 		err := t.attempt(ctx)
@@ -54,7 +54,7 @@ func (t *task) run(ctx context.Context) error {
 		t.restoring.Store(true)
 		t.setPipeline(nil)
 		if time.Since(began) > settledAfter {
-			pause = newBackoff()
+			pause.Reset()
 		}
 		if wire.Fenced(err) || errors.Is(err, errInputChanged) {
 			t.log.Info("going back to the checkpoint", "reason", err)

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"net"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v4"
 
 	"escalier/internal/wire"
 )
@@ -30,19 +31,11 @@ func unreachable(err error) bool {
 	return ok && failure.Op == "dial" || errors.Is(err, context.DeadlineExceeded)
 }
 
-// A backoff is the length of the next pause between attempts.
-type backoff time.Duration
-
-func newBackoff() *backoff {
-	first := backoff(200 * time.Millisecond)
-	return &first
-}
-
-// wait pauses, with jitter so that members do not retry in step, and doubles the next pause.
-func (b *backoff) wait(ctx context.Context) {
-	const longest = backoff(5 * time.Second)
-	sleep(ctx, time.Duration(*b/2+rand.N(*b/2)))
-	*b = min(2**b, longest)
+// newBackoff gives pauses that double from at most 200 ms to at most 5 s, with jitter so that members
+// do not retry in step.
+func newBackoff() backoff.BackOff {
+	return backoff.NewExponentialBackOff(backoff.WithInitialInterval(150*time.Millisecond), backoff.WithMaxInterval(3750*time.Millisecond),
+		backoff.WithMultiplier(2), backoff.WithRandomizationFactor(1./3), backoff.WithMaxElapsedTime(0))
 }
 
 // sleep reports whether ctx outlasted the pause.

@@ -18,8 +18,8 @@ func (w *Windows) firstSize() int {
 func (s *stream) closeByCount() error {
 	seen := s.past.len()
 	s.open.moveAll(&s.past)
-	_, latest := s.clock.read()
-	change, err := s.learn(seen, latest, 0)
+	now, latest := s.clock.read()
+	change, err := s.learn(seen, now, latest, 0)
 	if s.windows.Auto {
 		s.size = s.windows.adapt(s.size, change)
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"time"
 
+	"escalier/internal/sensors"
 	"escalier/schemas"
 )
 
@@ -40,7 +41,7 @@ func (s *stream) cutByTime(time int64) error {
 	case time == schemas.NoTime:
 	case time-delay >= s.due && s.clock.mayHaveReached(s.due+delay):
 		now, _ := s.clock.read()
-		if s.sealed == schemas.NoTime && now-s.due > era {
+		if s.sealed == schemas.NoTime && now-s.due > sensors.Era {
 			// The stream began with a sensor whose clock was never set.
 			s.reseal(now)
 		}
@@ -104,7 +105,7 @@ func (s *stream) closeByTime() error {
 	if end == never {
 		end = schemas.NoTime
 	}
-	_, err := s.learn(seen, end, late)
+	_, err := s.learn(seen, now, end, late)
 	if s.windows.steps() > 1 {
 		s.past.keepLast(s.size)
 	} else {

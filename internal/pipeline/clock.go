@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"escalier/internal/sensors"
 	"escalier/schemas"
 )
 
@@ -12,8 +13,6 @@ const (
 	maxVoters = 256
 	// agreement is how far a time may lie ahead of the clock and still be the stream's latest.
 	agreement = int64(24 * time.Hour / time.Microsecond)
-	// era is a distance between two times that only a wrong date explains.
-	era = 365 * agreement
 	// present is the year 2020. Of two clocks that disagree wildly, the one nearer to it is believed:
 	// unset clocks start in 1970, and broken ones read far ahead.
 	present = 1_577_836_800_000_000
@@ -71,7 +70,7 @@ func (c *clock) read() (median, latest int64) {
 	}
 	slices.Sort(times)
 	median = times[(len(times)-1)/2]
-	if upper := times[len(times)/2]; upper-median > era && upper-present < present-median {
+	if upper := times[len(times)/2]; upper-median > sensors.Era && upper-present < present-median {
 		median = upper
 	}
 	beyond, _ := slices.BinarySearch(times, median+agreement+1)

@@ -52,8 +52,8 @@ func (s *stream) begin() *Closed {
 }
 
 // learn runs the model on the readings in past, of which the first seen are not new, and reports
-// the window. It returns how much the stream has changed.
-func (s *stream) learn(seen int, eventTime int64, late int) (change float64, err error) {
+// the window. The stream's clock reads now. It returns how much the stream has changed.
+func (s *stream) learn(seen int, now, eventTime int64, late int) (change float64, err error) {
 	s.number++
 	s.learntChanged, s.openChanged, s.opened = true, true, time.Time{}
 	c := s.begin()
@@ -81,7 +81,6 @@ func (s *stream) learn(seen int, eventTime int64, late int) (change float64, err
 	for _, r := range c.rows {
 		c.heard = append(c.heard, sensors.Heard{Sensor: r.sensor, Time: r.time})
 	}
-	now, _ := s.clock.read()
 	c.addTransitions(result.Transitions)
 	c.addFindings(s.fleet.Review(sensors.Window{
 		Now: now, Heard: c.heard, Values: c.Values, Assignments: c.Assignments, Clusters: c.Clusters, Ranges: ranges,

@@ -16,8 +16,8 @@ const (
 	longestFade = 0.9998
 	// shortestSilence, in microseconds, keeps delays in delivery from counting as silence.
 	shortestSilence = float64(time.Minute / time.Microsecond)
-	// era is a silence so long, in microseconds, that it must be the stream's date that jumped.
-	era = int64(365 * 24 * time.Hour / time.Microsecond)
+	// Era is a distance between two times, in microseconds, that only a wrong date explains.
+	Era = int64(365 * 24 * time.Hour / time.Microsecond)
 )
 
 // A gap is the usual and the longest recent distance between a sensor's readings.
@@ -49,7 +49,7 @@ func (p *pulse) beat(time, position int64) {
 		p.gaps = min(p.gaps+1, gapMemory)
 		rate := 1 / float64(p.gaps)
 		p.inReadings.add(float64(position-p.position), rate)
-		if length := time - p.time; time != schemas.NoTime && p.time != schemas.NoTime && length >= 0 && length < era {
+		if length := time - p.time; time != schemas.NoTime && p.time != schemas.NoTime && length >= 0 && length < Era {
 			p.inTime.add(float64(length), rate)
 		}
 	}
@@ -71,7 +71,7 @@ func (f *Fleet) rollCall(now int64) {
 		if now == schemas.NoTime || s.heardAt == schemas.NoTime {
 			return s.gaps >= leastGaps && missed > s.inReadings.limit()
 		}
-		return missed > 2*s.inReadings.usual && now-s.heardAt < era && f.overdue(s, now-s.heardAt)
+		return missed > 2*s.inReadings.usual && now-s.heardAt < Era && f.overdue(s, now-s.heardAt)
 	})
 }
 
